@@ -1,0 +1,1 @@
+"""Vetka: self-hosted threaded comments."""
