@@ -1,0 +1,86 @@
+"""The Markdown subset of a comment, as HTML that is safe to put in any page."""
+
+import re
+from functools import cache
+from html import escape
+
+import nh3
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, paragraph
+
+_LINK_SCHEMES = ("http", "https", "mailto")
+_MAX_NESTING = 12
+_MEMO_CHARACTERS = 2_000_000
+
+# Most comments hold none of these, and then paragraphs and line breaks are all their markup.
+_MAYBE_MARKUP = re.compile(r"[*_`\[<\\~\x00\r]|://|mailto:", re.IGNORECASE)
+_MAYBE_BLOCK = re.compile(r"[-+>]|\d+[.)]|\s")
+
+_sanitizer = nh3.Cleaner(
+    tags={"p", "br", "em", "strong", "s", "code", "pre", "blockquote", "ul", "ol", "li", "a"},
+    attributes={"a": {"href"}, "ol": {"start"}, "*": set()},
+    url_schemes=set(_LINK_SCHEMES),
+    link_rel="nofollow ugc noopener",
+    # A long line of code scrolls sideways, and the keyboard has to be able to scroll it.
+    set_tag_attribute_values={"pre": {"tabindex": "0"}},
+)
+
+
+def render_markdown(text: str) -> str:
+    """Emphasis, code, quotes, lists, links and line breaks. Anything else, HTML included, stays as typed."""
+    return _memo.get(text) or _memo.keep(text, _render_plain(text) or _render_parsed(text))
+
+
+def _render_plain(text: str) -> str | None:
+    """What the parser would give, at a fraction of the cost, or None if the text may hold markup."""
+    if _MAYBE_MARKUP.search(text) or "\xa0" in text:
+        return None
+    if any(line and (_MAYBE_BLOCK.match(line) or line[-1].isspace()) for line in text.split("\n")):
+        return None
+    paragraphs = (part.strip("\n") for part in escape(text, quote=False).split("\n\n"))
+    return "".join("<p>" + part.replace("\n", "<br>\n") + "</p>\n" for part in paragraphs if part)
+
+
+def _render_parsed(text: str) -> str:
+    return _sanitizer.clean(_parser().render(text))
+
+
+class _Parser(MarkdownIt):
+    def validateLink(self, url: str) -> bool:
+        """A refused link stays as the text that was typed. Relative ones would point into the host's site."""
+        scheme, colon, _ = url.partition(":")
+        return bool(colon) and scheme.lower() in _LINK_SCHEMES
+
+
+@cache
+def _parser() -> MarkdownIt:
+    parser = _Parser("js-default", {"linkify": True, "breaks": True, "maxNesting": _MAX_NESTING + 4})
+    # Each of these would hide or restyle ordinary typing: `#1`, `[1]: note`, `&lt;`, an indented line.
+    parser.disable(["heading", "lheading", "hr", "table", "reference", "code", "image", "entity"])
+    parser.block.ruler.before("fence", "too_deep", _paragraph_when_too_deep)
+    assert parser.linkify is not None
+    parser.linkify.set({"fuzzy_link": False, "fuzzy_email": False})  # `main.py` is not an address
+    return parser
+
+
+def _paragraph_when_too_deep(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """The parser drops whatever lies past its nesting limit, so stop nesting just before that."""
+    return state.level >= _MAX_NESTING and paragraph(state, start, end, silent)
+
+
+class _Memo(dict[str, str]):
+    """Rendered texts, bounded by size rather than by count. A thread is rebuilt after every write."""
+
+    size = 0
+
+    def keep(self, text: str, html: str) -> str:
+        self.size += len(text) + len(html) + 100
+        if self.size > _MEMO_CHARACTERS:
+            self.clear()
+            self.size = 0
+        else:
+            self[text] = html
+        return html
+
+
+_memo = _Memo()
