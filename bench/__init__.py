@@ -1,0 +1,1 @@
+"""Vetka's benchmarks. `python -m bench --help` lists the suites."""

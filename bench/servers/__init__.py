@@ -1,0 +1,1 @@
+"""The servers that are measured, each behind the same small interface."""
