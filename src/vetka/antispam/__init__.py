@@ -1,0 +1,1 @@
+"""Spam filters: the protocol that hosts can implement, the built-in filter, and Akismet."""
