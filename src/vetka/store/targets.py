@@ -1,0 +1,89 @@
+"""Targets. Every look-up by name follows an alias to the thread that it stands for."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from sqlalchemy import func, insert, select, update
+
+from vetka.domain.targets import Target, TargetKey
+from vetka.store.sql import Statement, Tx, one_of, param, params
+from vetka.store.tables.comments import targets
+from vetka.store.tables.site import site
+
+NAMED = targets.alias("named")
+RESOLVED = targets.c.id == func.coalesce(NAMED.c.moved_to, NAMED.c.id)
+COLUMNS = [targets.c[name] for name in Target._fields]
+
+_DESCRIPTION = ("status", "title", "url", "owner_email", "closed", "opened_at")
+
+_FIND = Statement(
+    select(site.c.settings_version, *COLUMNS).select_from(
+        site.outerjoin(NAMED, NAMED.c.name == param("name")).outerjoin(targets, RESOLVED)
+    )
+)
+_FIND_MANY = Statement(
+    select(NAMED.c.name, *COLUMNS).join_from(NAMED, targets, RESOLVED).where(one_of(NAMED.c.name, "names"))
+)
+_BY_IDS = Statement(select(*COLUMNS).where(one_of(targets.c.id, "ids")))
+_CREATE = Statement(
+    insert(targets)
+    .values(params("name", "commentable_type", "commentable_id", *_DESCRIPTION))
+    .returning(targets.c.id)
+)
+_DESCRIBE = Statement(update(targets).where(targets.c.id == param("id")).values(params(*_DESCRIPTION)))
+_ADVANCE = Statement(
+    update(targets)
+    .where(targets.c.id == param("id"))
+    .values(version=param("version"), total=targets.c.total + param("gain"))
+    .returning(targets.c.commentable_type, targets.c.commentable_id)
+)
+_PAGE = Statement(
+    select(*COLUMNS)
+    .where(targets.c.name >= param("first"), targets.c.name < param("end"), targets.c.moved_to.is_(None))
+    .order_by(targets.c.name)
+    .limit(param("limit"))
+)
+
+
+def find_with_settings_version(tx: Tx, key: TargetKey) -> tuple[Target | None, int]:
+    """Nearly every request needs both, so they share a query."""
+    settings_version, *row = tx.row(_FIND, name=str(key))
+    return (Target(*row) if row[0] is not None else None), settings_version
+
+
+def find(tx: Tx, key: TargetKey) -> Target | None:
+    return find_with_settings_version(tx, key)[0]
+
+
+def find_many(tx: Tx, keys: Collection[TargetKey]) -> dict[TargetKey, Target]:
+    by_name = {str(key): key for key in keys}
+    return {by_name[name]: Target(*row) for name, *row in tx.rows(_FIND_MANY, names=by_name)}
+
+
+def by_ids(tx: Tx, ids: Collection[int]) -> dict[int, Target]:
+    return {row[0]: Target(*row) for row in tx.rows(_BY_IDS, ids=ids)}
+
+
+def get(tx: Tx, target_id: int) -> Target:
+    return by_ids(tx, [target_id])[target_id]
+
+
+def create(tx: Tx, key: TargetKey, now: int, details: Mapping[str, Any] | None = None) -> Target:
+    target = Target(0, *key, opened_at=now)._replace(**details or {})
+    return target._replace(id=tx.value(_CREATE, name=str(key), **target._asdict()))
+
+
+def describe(tx: Tx, target: Target) -> None:
+    """Save what a host or a moderator may change."""
+    tx.run(_DESCRIBE, **target._asdict())
+
+
+def advance(tx: Tx, target_id: int, version: int, gain: int) -> TargetKey:
+    """Record a public change, which gained the thread `gain` approved comments."""
+    return TargetKey(*tx.row(_ADVANCE, id=target_id, version=version, gain=gain))
+
+
+def page(tx: Tx, prefix: str, after: str | None, limit: int) -> list[Target]:
+    """The targets whose `TYPE:ID` starts with `prefix`, by name."""
+    first = max(prefix, after + "\x01") if after else prefix
+    return [Target(*row) for row in tx.rows(_PAGE, first=first, end=prefix + "\U0010ffff", limit=limit)]
