@@ -1,0 +1,101 @@
+"""Registering targets, and finding the one that a public request means."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import asdict
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from vetka.actions.unit import Unit, perform
+from vetka.domain.actors import Actor, Permission
+from vetka.domain.comments import Comment
+from vetka.domain.errors import Code, Refusal
+from vetka.domain.fields import Email, Link
+from vetka.domain.settings import Settings
+from vetka.domain.targets import MAX_TITLE_LENGTH, URL, Target, TargetKey, TargetStatus
+from vetka.domain.text import clean_name
+from vetka.site import Site
+from vetka.store import comments, targets
+from vetka.store.sql import Tx
+
+Details = Mapping[str, Any]
+"""Any of `status`, `title`, `url`, `owner_email` and `closed`. What is left out keeps its value."""
+
+
+class TargetDetails(BaseModel):
+    """What a host may say of a target. A field that is left out keeps its value."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    status: TargetStatus = "published"
+    title: Annotated[str, Field(max_length=MAX_TITLE_LENGTH), AfterValidator(clean_name)] | None = None
+    url: Link | None = None
+    owner_email: Email | None = None
+    closed: bool = False
+
+    def given(self) -> Details:
+        return self.model_dump(include=set(TargetDetails.model_fields), exclude_unset=True)
+
+
+def put_targets(site: Site, actor: Actor, items: Iterable[tuple[TargetKey, Details]]) -> list[Target]:
+    actor.require(Permission.SYNC)
+    return perform(site, lambda unit: [put_target(unit, key, details) for key, details in items])
+
+
+def put_target(unit: Unit, key: TargetKey, details: Details) -> Target:
+    old = targets.find(unit.tx, key)
+    if old is None:
+        new = targets.create(unit.tx, key, unit.now, details)
+    elif (new := old._replace(**details)) == old:
+        return old
+    else:
+        if (old.closed and not new.closed) or (new.is_published and old.status == "draft"):
+            new = new._replace(opened_at=unit.now)
+        targets.describe(unit.tx, new)
+    unit.touch(new.id)
+    return new
+
+
+def ask_resolvers(site: Site, keys: Collection[TargetKey]) -> None:
+    """Bring our rows into line with what the host says now. Everything else then reads only the rows."""
+    resolvers = site.hooks.resolvers
+    answers = {key: resolvers[key.type](key.id) for key in keys if key.type in resolvers}
+    if not answers:
+        return
+    with site.db.peek() as tx:
+        known = targets.find_many(tx, answers)
+    outdated = []
+    for key, info in answers.items():
+        details = asdict(info) if info else {"status": "unpublished"}
+        if (target := known.get(key)) is None:
+            if info and info.status == "published":
+                outdated.append((key, details))
+        elif target.key == key and target._replace(**details) != target:
+            outdated.append((key, details))
+    if outdated:
+        perform(site, lambda unit: [put_target(unit, key, details) for key, details in outdated])
+
+
+def published(site: Site, key: TargetKey, stored: Target | None) -> Target | None:
+    """The target if the public may see it. A page of our own sites needs no row; its `id` is then 0."""
+    if stored is None:
+        return Target(0, *key) if key.type == URL and site.config.is_our_page(key.id) else None
+    return stored if stored.is_published else None
+
+
+def comment_in_public_thread(site: Site, tx: Tx, comment_id: str) -> tuple[Comment, Target, Settings]:
+    """A comment of any status, if its thread can be read. Call `ask_resolvers_about` first."""
+    if comment := comments.get(tx, comment_id):
+        target = targets.get(tx, comment.target_id)
+        settings = site.settings_book(tx).of(target.commentable_type)
+        if target.is_published and settings.enabled:
+            return comment, target, settings
+    raise Refusal(Code.COMMENT_NOT_FOUND)
+
+
+def ask_resolvers_about(site: Site, comment_id: str) -> None:
+    if site.hooks.resolvers:
+        with site.db.peek() as tx:
+            comment = comments.get(tx, comment_id)
+            keys = [targets.get(tx, comment.target_id).key] if comment else []
+        ask_resolvers(site, keys)

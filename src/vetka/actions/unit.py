@@ -1,0 +1,76 @@
+"""The unit of work that every action runs in."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from typing import TypeVar
+
+from vetka.domain import clock
+from vetka.domain.actors import Actor
+from vetka.domain.errors import Code, Refusal
+from vetka.domain.events import Event, ThreadChanged
+from vetka.domain.ids import new_id
+from vetka.domain.settings import ALL_TYPES, Settings
+from vetka.site import Site
+from vetka.store import audit, outbox, rates, targets
+from vetka.store import site as stored
+from vetka.store.sql import Tx
+
+T = TypeVar("T")
+
+
+class Unit:
+    """One write's transaction. What it notes here is stored with it: events, audit entries, versions."""
+
+    def __init__(self, site: Site, tx: Tx) -> None:
+        self.site = site
+        self.tx = tx
+        self.now = clock.now()
+        self.announces_threads = True
+        """Long work turns this off, and sends each thread's `ThreadChanged` once, at its end."""
+        self._events: list[Event] = []
+        self._entries: list[audit.Entry] = []
+        self._gains: Counter[int] = Counter()
+
+    def settings(self, commentable_type: str = ALL_TYPES) -> Settings:
+        return self.site.settings_book(self.tx).of(commentable_type)
+
+    def emit(self, event: Event) -> None:
+        self._events.append(event)
+
+    def audit(self, actor: Actor, action: str, subject: str, **detail: object) -> None:
+        """`detail` must hold no text, name or address."""
+        self._entries.append(audit.Entry(new_id(self.now), self.now, actor.label, action, subject, detail))
+
+    def touch(self, target_id: int, gain: int = 0) -> None:
+        """Note a public change to a thread, and its gain in approved comments. Cached answers expire."""
+        self._gains[target_id] += gain
+
+    def throttle(self, purpose: str, sender: str, limit: int, window: int = clock.MINUTE) -> None:
+        """Count one act, or refuse it. The count is undone if the action goes on to fail."""
+        wait = rates.take(self.tx, self.site.digest(purpose, sender), limit, window, self.now)
+        if wait:
+            seconds = math.ceil(wait / clock.SECOND)
+            raise Refusal(Code.RATE_LIMITED, retry_after=seconds, seconds=seconds)
+
+    def finish(self) -> None:
+        if self._gains:
+            version = stored.next_version(self.tx)
+            for target_id, gain in self._gains.items():
+                key = targets.advance(self.tx, target_id, version, gain)
+                if self.announces_threads:
+                    self.emit(ThreadChanged(key.type, key.id, key.cache_tag))
+        audit.add(self.tx, self._entries)
+        outbox.add_events(self.tx, self._events, self.now)
+
+
+def perform(site: Site, work: Callable[[Unit], T]) -> T:
+    """Run `work` as the only writer, and return when it is on disk. See `Database.write` for its limits."""
+
+    def run(tx: Tx) -> T:
+        unit = Unit(site, tx)
+        result = work(unit)
+        unit.finish()
+        return result
+
+    return site.db.write(run)

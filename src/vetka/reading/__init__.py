@@ -1,0 +1,1 @@
+"""Reads. Each takes one snapshot, and a staff read checks permission."""
