@@ -1,0 +1,60 @@
+"""The `vetka` command. Commands import the product inside their bodies, which keeps `--help` quick."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from vetka import __version__
+from vetka.cli import data, importing, jobs, notify, privacy, serve, settings, spam, staff, targets, tokens
+from vetka.cli.shared import fail
+from vetka.domain.errors import Refusal, SetupError
+
+app = typer.Typer(
+    help="Self-hosted threaded comments.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for module in (serve, settings, tokens, staff, targets, importing, data, privacy, spam, jobs, notify):
+    app.add_typer(module.commands)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"vetka {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _configure(
+    env_file: Annotated[
+        Path | None,
+        typer.Option(exists=True, dir_okay=False, help="Read VETKA_* from this file, not from .env."),
+    ] = None,
+    _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    from dotenv import load_dotenv
+
+    load_dotenv(env_file or ".env", interpolate=False, encoding="utf-8-sig")
+
+
+def _env_file_first(arguments: list[str]) -> list[str]:
+    """`--env-file` belongs to `vetka` itself, but people also write it after the command."""
+    for index, argument in enumerate(arguments):
+        if argument.partition("=")[0] == "--env-file":
+            end = index + (1 if "=" in argument else 2)
+            return arguments[index:end] + arguments[:index] + arguments[end:]
+    return arguments
+
+
+def main() -> None:
+    try:
+        app(args=_env_file_first(sys.argv[1:]), prog_name="vetka")
+    except Refusal as refusal:
+        fields = " ".join(f"{name}: {sentences[0]}" for name, sentences in refusal.field_errors().items())
+        fail(fields or refusal.detail())
+    except (SetupError, OSError, UnicodeError) as error:
+        fail(str(error))

@@ -1,0 +1,66 @@
+"""What commands share: opening the site, and reporting."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Annotated, NoReturn
+
+import typer
+
+if TYPE_CHECKING:
+    from vetka.site import Site
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
+
+
+def open_site(*, create: bool = False, upgrade: bool = True) -> "Site":
+    """The configured site, with its schema up to date. Only with `create` may its database be new."""
+    from vetka.config import Config
+    from vetka.site import Site
+    from vetka.store.migrations import REVISIONS, current_revision, migrate
+    from vetka.telemetry import log_to_stderr
+
+    site = Site(Config.load())
+    log_to_stderr(site.config.log_level)
+    location = site.db.driver.location
+    revision = current_revision(site.db)
+    if revision is None and not create:
+        fail(f"There is no Vetka database at {location}. Check VETKA_DATA_DIR or VETKA_DATABASE_URL.")
+    if revision != REVISIONS[-1] and not upgrade:
+        fail(f"The schema of {location} is not up to date. Run `vetka migrate`.")
+    if migrate(site.db):
+        say(f"Created a new database: {location}")
+    return site
+
+
+def say(text: str) -> None:
+    """Progress and remarks go to stderr, which leaves stdout to the result."""
+    print(text, file=sys.stderr, flush=True)
+
+
+def fail(text: str) -> NoReturn:
+    say(f"Error: {printable(text)}")
+    raise SystemExit(1)
+
+
+def printable(value: object) -> str:
+    """Someone else's text, on one line and unable to steer the terminal."""
+    text = "" if value is None else str(value)
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def print_json(value: object) -> None:
+    import orjson
+
+    sys.stdout.buffer.write(orjson.dumps(value, option=orjson.OPT_UTC_Z | orjson.OPT_APPEND_NEWLINE))
+    sys.stdout.flush()
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    table = Table(*(Column(heading, overflow="fold") for heading in headings), box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    Console(width=None if sys.stdout.isatty() else 4000).print(table)

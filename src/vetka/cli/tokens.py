@@ -1,0 +1,45 @@
+"""`vetka token`."""
+
+from typing import Annotated
+
+import typer
+
+from vetka.cli.shared import AsJson, open_site, print_json, print_table, say
+from vetka.domain.actors import OPERATOR, Role
+from vetka.domain.clock import rfc3339
+
+commands = typer.Typer()
+group = typer.Typer(help="Create, list and revoke API tokens.", no_args_is_help=True)
+commands.add_typer(group, name="token")
+
+
+@group.command()
+def create(
+    role: Annotated[Role, typer.Option(case_sensitive=False)],
+    name: Annotated[str | None, typer.Option(help="Shown in lists, and on comments sent with it.")] = None,
+) -> None:
+    """Print a new token. It cannot be shown again."""
+    from vetka.actions.tokens import create_token
+
+    print(create_token(open_site(create=True), OPERATOR, role, name)[1])
+
+
+@group.command("list")
+def list_(as_json: AsJson = False) -> None:
+    """List the tokens, without their secrets."""
+    from vetka.reading.admin import list_tokens
+
+    tokens = list_tokens(open_site(create=True), OPERATOR)
+    rows = [token._asdict() | {"created_at": rfc3339(token.created_at)} for token in tokens]
+    if as_json:
+        print_json(rows)
+    else:
+        print_table(("Id", "Name", "Role", "Created"), (list(row.values()) for row in rows))
+
+
+@group.command()
+def revoke(token: Annotated[str, typer.Argument(help="Its id, its name, or the token itself.")]) -> None:
+    """Stop a token from working, at once."""
+    from vetka.actions.tokens import revoke_token
+
+    say(f"Revoked token {revoke_token(open_site(), OPERATOR, token).id}.")

@@ -1,0 +1,5 @@
+"""Bans and word lists."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

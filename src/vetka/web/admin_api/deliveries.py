@@ -1,0 +1,5 @@
+"""Failed deliveries."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,5 @@
+"""A person's data."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

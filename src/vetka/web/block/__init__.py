@@ -1,0 +1,5 @@
+"""The comments block."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,5 @@
+"""The moderation console."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

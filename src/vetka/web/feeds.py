@@ -1,0 +1,5 @@
+"""Feeds."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,156 @@
+"""The ASGI layer in front of the router: cache hits, CORS, body limits, default headers and timing."""
+
+import asyncio
+from collections.abc import Hashable
+from time import perf_counter
+from urllib.parse import urlsplit
+
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from vetka.domain.errors import Code, Refusal
+from vetka.site import Site
+from vetka.telemetry import is_tracing
+from vetka.web import observing
+from vetka.web.answers import Headers
+from vetka.web.cache import SHORTCUT_KEY, ResponseCache
+from vetka.web.call import SCOPE_KEY, Call
+from vetka.web.problems import problem_response
+
+MAX_BODY_BYTES = 256 * 1024
+BODY_SECONDS = 20
+
+_MAX_SHORTCUT_LENGTH = 1024
+_DEFAULT_HEADERS = {b"cache-control": b"no-store", b"vary": b"Origin", b"x-content-type-options": b"nosniff"}
+_PREFLIGHT = {
+    "Access-Control-Allow-Methods": "GET, POST, PUT, DELETE",
+    "Access-Control-Allow-Headers": "Authorization, Content-Type, Idempotency-Key, If-None-Match, "
+    "X-Author-Token, traceparent, tracestate",
+    "Access-Control-Max-Age": "7200",
+}
+
+
+class Gateway:
+    def __init__(self, site: Site, router: ASGIApp) -> None:
+        self.site = site
+        self.router = router
+        self.cache = ResponseCache(site)
+        self._prefix = urlsplit(site.config.public_url or "").path
+        self._cors: dict[bytes | None, Headers] = {
+            origin.encode(): [
+                (b"access-control-allow-origin", origin.encode()),
+                (b"access-control-expose-headers", b"ETag, Retry-After"),
+            ]
+            for origin in site.config.allowed_origins
+        }
+
+    def close(self) -> None:
+        self.cache.freshness.close()
+        self.site.db.close()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self.router(scope, receive, send)
+        started = perf_counter()
+        headers = dict(scope["headers"])
+        if is_tracing():
+            with observing.span_for(scope, headers) as span:
+                route, status = await self._serve(scope, headers, receive, send)
+                observing.describe(span, scope["method"], route, status)
+        else:
+            route, status = await self._serve(scope, headers, receive, send)
+        return observing.observe(scope, route, status, perf_counter() - started)
+
+    async def _serve(
+        self, scope: Scope, headers: dict[bytes, bytes], receive: Receive, send: Send
+    ) -> tuple[str, int]:
+        """Answer the request, and give its route and status."""
+        get = headers.get
+        request = None
+        if scope["method"] == "GET":
+            request = (scope["path"], scope["query_string"], get(b"accept-language"), get(b"accept-encoding"))
+            if shortcut := self.cache.shortcuts.get(request):
+                try:
+                    answer = await self.cache.answer(shortcut.recipe)
+                except Exception:
+                    self.cache.shortcuts.pop(request, None)  # the route knows how to word its own errors
+                else:
+                    status, answer_headers, body = answer.given(get(b"if-none-match"))
+                    if cors := self._cors.get(get(b"origin")):
+                        answer_headers = answer_headers + cors
+                    await send({"type": "http.response.start", "status": status, "headers": answer_headers})
+                    await send({"type": "http.response.body", "body": body})
+                    return shortcut.route, status
+            if sum(len(part or "") for part in request) > _MAX_SHORTCUT_LENGTH:
+                request = None
+        return await self._route(scope, headers, request, receive, send)
+
+    async def _route(
+        self, scope: Scope, headers: dict[bytes, bytes], request: Hashable, receive: Receive, send: Send
+    ) -> tuple[str, int]:
+        # The router takes a path with or without the prefix, so a proxy may strip it or not.
+        scope = {
+            **scope,
+            "root_path": scope.get("root_path") or self._prefix,
+            "route": None,
+            SHORTCUT_KEY: request,
+        }
+        call = scope[SCOPE_KEY] = Call(self.site, self.cache, scope, headers)
+        # No other site may read the console, whatever it is allowed to embed.
+        is_console = scope["path"].removeprefix(call.root).startswith("/admin")
+        cors = [] if is_console else self._cors.get(headers.get(b"origin"), [])
+        status = 0
+
+        async def send_with_headers(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status = message["status"]
+                given = {name for name, _ in message["headers"]}
+                added = [
+                    (name, value) for name, value in (*_DEFAULT_HEADERS.items(), *cors) if name not in given
+                ]
+                message["headers"] = [*message["headers"], *added]
+            await send(message)
+
+        app = self.router
+        try:
+            if scope["method"] == "OPTIONS" and b"access-control-request-method" in headers:
+                app = Response(status_code=204, headers=_PREFLIGHT if cors else None)
+            elif scope["method"] not in ("GET", "HEAD"):
+                receive = await _read_body(headers, receive)
+        except Refusal as refusal:
+            app = await problem_response(call, refusal)
+            app.headers["Connection"] = "close"  # the rest of the body is not worth reading
+        try:
+            await app(scope, receive, send_with_headers)
+        except Exception:
+            if not status:  # otherwise the router has answered and logged it, and only tells the server too
+                raise
+        return getattr(scope["route"], "path", "unmatched"), status
+
+
+async def _read_body(headers: dict[bytes, bytes], receive: Receive) -> Receive:
+    """Take in a body that is small enough and arrives in time, and give a `receive` that replays it."""
+    declared = headers.get(b"content-length", b"")
+    if declared.isdigit() and (len(declared) > 9 or int(declared) > MAX_BODY_BYTES):
+        raise Refusal(Code.PAYLOAD_TOO_LARGE)
+    body = bytearray()
+    try:
+        async with asyncio.timeout(BODY_SECONDS):
+            while True:
+                message = await receive()
+                if message["type"] != "http.request":
+                    raise TimeoutError  # the client has gone
+                body += message.get("body", b"")
+                if len(body) > MAX_BODY_BYTES:
+                    raise Refusal(Code.PAYLOAD_TOO_LARGE)
+                if not message.get("more_body"):
+                    break
+    except TimeoutError:
+        raise Refusal(Code.REQUEST_TIMEOUT) from None
+    unread: list[Message] = [{"type": "http.request", "body": bytes(body)}]
+
+    async def replay() -> Message:
+        return unread.pop() if unread else await receive()
+
+    return replay

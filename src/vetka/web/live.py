@@ -1,0 +1,5 @@
+"""Live updates."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,5 @@
+"""Readers' sign-in."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,5 @@
+"""Subscriptions."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,40 @@
+"""The threads that run the synchronous core. Writers have their own, so waiting ones never starve readers."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import ParamSpec, TypeVar
+
+from vetka.domain.errors import Unavailable
+from vetka.site import Site
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class Lane:
+    """Some threads and a bounded queue. Past the bound, work is refused at once."""
+
+    def __init__(self, name: str, threads: int, queue: int) -> None:
+        self._executor = ThreadPoolExecutor(threads, f"vetka-{name}")
+        self._room = queue
+
+    async def run(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        if self._room <= 0:
+            raise Unavailable
+        self._room -= 1
+        try:
+            return await asyncio.get_running_loop().run_in_executor(
+                self._executor, partial(work, *args, **kwargs)
+            )
+        finally:
+            self._room += 1
+
+
+class Lanes:
+    def __init__(self, site: Site) -> None:
+        self.reads = Lane("read", threads=6, queue=2048)
+        self.writes = Lane("write", threads=16, queue=256)
+        self.outside = Lane("outside", threads=8, queue=512)
+        """For what may wait on someone else: a host's hook, a key server, a password hash."""

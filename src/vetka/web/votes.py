@@ -1,0 +1,5 @@
+"""Votes and pins."""
+
+from fastapi import APIRouter
+
+router = APIRouter()
