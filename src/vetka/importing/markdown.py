@@ -1,0 +1,239 @@
+"""Turns other systems' HTML and Markdown into our Markdown subset, with no word lost.
+
+Comments are not documents: a bare line break counts, `List<String>` is text, and the result is read as
+plain text too, so it is escaped only where it would otherwise change. General converters fail at all three.
+"""
+
+import re
+import threading
+from collections.abc import Mapping
+
+from lxml import etree
+
+from vetka.domain.text import clean_text
+from vetka.domain.text_code import mask_code
+from vetka.importing import markdown_pieces as pieces
+from vetka.importing.markdown_pieces import CODE_BREAK, KEPT_SPACE
+
+_TAGS = {
+    "**": "b strong",
+    "*": "i em",
+    "~~": "s del strike",
+    "heading": "h1 h2 h3 h4 h5 h6 summary caption",
+    "code": "code tt kbd samp",
+    "media": "img embed iframe video audio source",
+    "block": "p div hr table dl address center figure figcaption details section article aside footer",
+    "line": "tr dt dd",
+    "cell": "td th",
+    "list": "ol ul",
+    "hidden": "script style",
+    "plain": "thead tbody tfoot u ins sub sup span font small big mark abbr acronym cite dfn var time wbr nobr "
+    "ruby rb rp rt bdi bdo spoiler picture object param",
+    **{tag: tag for tag in ("a", "br", "pre", "blockquote", "li", "q")},
+}
+_KINDS = {tag: kind for kind, tags in _TAGS.items() for tag in tags.split()}
+# A tag, a comment, or else a `<` that is text. `a <b and c> d` has no `=`, so it is text.
+_ANGLE = re.compile(
+    r"<(?P<closing>/?)(?P<name>[a-z0-9]++)"
+    r"""(?:\s*+/?|\s[^<>="']*+=(?:[^<>"']++|"[^"]*+"|'[^'<]*+'|')*+)>|(?P<comment><!--[^<>]*-->)|<""",
+    re.IGNORECASE,
+)
+_TYPE_ARGUMENT = re.compile(r"(?<=\w)<[A-Z][a-z]{2,}>")
+_BREAK = re.compile(r"(<br\s*+/?>)[ \t]*+\n", re.IGNORECASE)
+_STARTS_AS_HTML = re.compile(r"<(?:p|div|blockquote|pre|[uo]l)[ >]")
+_ENTITY = re.compile(r"&#?\w+;")
+_IMAGE = re.compile(r"!\[([^\[\]]*+)\](?=\(([^\s()]++))")
+_INDENTED = re.compile(r"(?<=\n\n)(?:(?: {4}|\t).*+\n*+)++")
+_LIST_ITEM = re.compile(r"^ {0,3}(?:[-+*] |\d+[.)] |```|~~~)", re.MULTILINE)
+_MARKERS = re.compile("[\x00-\x08\ud800-\udfff]")
+_MAX_OPEN = 24
+_SHIELDS = {each: chr(code) for code, each in enumerate("<&!\n\t ", 0xFDD0)}  # Unicode's non-characters
+_UNSHIELD = {ord(shield): each for each, shield in _SHIELDS.items()}
+_TAG_IN_TEXT = re.compile(r"(\w?)(<[^<>\n]*>)")
+
+
+def from_html(source: str) -> str:
+    source = _MARKERS.sub("", source.replace("\r\n", "\n"))
+    if "<" in source or "&" in source:
+        return _convert(source, is_markdown=False)
+    return pieces.finish(pieces.prose(source))
+
+
+def from_markdown(source: str) -> str:
+    """Other systems' Markdown may hold images, indented code, HTML and entities. Ours shows those as typed."""
+    if _STARTS_AS_HTML.match(source):
+        return from_html(source)
+    source = _MARKERS.sub("", source.replace("\r\n", "\n"))
+    if not _LIST_ITEM.search(source):  # under a list item, an indent is not code
+        source = _INDENTED.sub(lambda found: pieces.fenced(re.sub(r"(?m)^( {4}|\t)", "", found[0])), source)
+        source = pieces.restore(source)
+    if "<" not in source and "![" not in source and not _ENTITY.search(source):
+        return source
+    # Code is set aside, so that the HTML parser sees none of it.
+    masked = re.sub(r"\0\n+(?=\0)", lambda found: "\0" * len(found[0]), mask_code(source))
+    shielded = "".join(
+        each if each == seen else _SHIELDS.get(each, each) for each, seen in zip(source, masked, strict=True)
+    )
+    shielded = _IMAGE.sub(lambda found: f"[{found[1] or found[2]}]", shielded)
+    return _convert(shielded, is_markdown=True).translate(_UNSHIELD)
+
+
+def _convert(source: str, *, is_markdown: bool) -> str:
+    lowered = source.lower()
+    closed = {name for name in ("script", "style") if lowered.rfind(f"</{name}>") > lowered.rfind(f"<{name}")}
+
+    def mend(found: re.Match[str]) -> str:
+        name = (found["name"] or "").lower()
+        if found["comment"]:
+            return ""
+        if name not in _KINDS or _TYPE_ARGUMENT.match(found.string, found.start()):
+            return found[0].replace("<", "&lt;")
+        # An element of these three that is left open would swallow the rest of the text.
+        if name in ("script", "style") and name not in closed:
+            return ""
+        if name == "iframe":
+            return "" if found["closing"] else f"<embed{found[0][len('<iframe') :]}</embed>"
+        return found[0]
+
+    writer, parser = _tools.pair
+    writer.begin(is_markdown)
+    return str(etree.fromstring("<body>" + _ANGLE.sub(mend, _BREAK.sub(r"\1", source)), parser))
+
+
+class _Writer:
+    """Receives the parser's events. Each open element collects its content, and is written when it closes."""
+
+    def begin(self, is_markdown: bool) -> None:
+        self._is_markdown = is_markdown
+        self._kinds = ["plain"]
+        self._open: list[tuple[Mapping[str, str], list[str]]] = [({}, [])]
+        self._text: list[str] = []
+        self._too_deep = 0
+        self._numbers: list[int | None] = []
+
+    def data(self, text: str) -> None:
+        self._text.append(text)
+
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        if len(self._open) > _MAX_OPEN:
+            self._too_deep += 1
+            self._text.append(" ")
+            return
+        if self._text:
+            self._flush()
+        self._kinds.append(_KINDS.get(tag, "plain"))
+        self._open.append((attributes, []))
+        if tag == "ul":
+            self._numbers.append(None)
+        elif tag == "ol":
+            start = attributes.get("start", "")
+            self._numbers.append(int(start) if re.fullmatch("[0-9]{1,6}", start) else 1)
+
+    def end(self, _tag: str) -> None:
+        if self._too_deep:
+            self._too_deep -= 1
+            self._text.append(" ")
+            return
+        if self._text:
+            self._flush()
+        kind, (attributes, parts) = self._kinds.pop(), self._open.pop()
+        if kind == "list":
+            self._numbers.pop()
+        content = "".join(parts)
+        self._open[-1][1].append(content if kind == "plain" else self._written(kind, attributes, content))
+
+    def close(self) -> str:
+        self._flush()
+        return pieces.finish("".join(part for _, parts in self._open for part in parts))
+
+    def _in_code(self) -> bool:
+        return "code" in self._kinds or "pre" in self._kinds
+
+    def _flush(self) -> None:
+        text = _MARKERS.sub("", "".join(self._text))
+        self._text = []
+        if not self._in_code():
+            if "\n" in text and text.isspace() and self._between_rows():
+                return
+            if self._is_markdown:
+                text = text.replace("  ", KEPT_SPACE * 2)
+            else:
+                text = pieces.prose(text, beside_code=True)
+            if "<" in text:
+                text = _TAG_IN_TEXT.sub(_as_code_if_dangerous, text)
+        self._open[-1][1].append(text)
+
+    def _between_rows(self) -> bool:
+        parts = self._open[-1][1]
+        return not parts or parts[-1].endswith(("\n", " | "))
+
+    def _written(self, kind: str, attributes: Mapping[str, str], content: str) -> str:
+        if kind == "br":
+            return "\n"
+        if kind == "hidden":
+            return ""
+        if self._in_code():
+            return f"{content}\n" if kind in ("block", "line", "li") else content
+        match kind:
+            case "block":
+                return f"\n\n{content}\n\n"
+            case "**" | "*" | "~~":
+                return content if kind in self._kinds else pieces.emphasis(kind, content)
+            case "a":
+                return pieces.link(content, attributes.get("href", ""))
+            case "code" if "\n" not in content.strip():
+                return pieces.span(content)
+            case "code" | "pre":
+                return pieces.fenced(content)
+            case "heading":
+                return f"\n\n{content if '**' in content else pieces.emphasis('**', content)}\n\n"
+            case "blockquote":
+                return f"\n\n{pieces.indented(content, '> ', '> ')}\n\n"
+            case "media":
+                return f" {self._media(attributes)} {content}"
+            case "list":
+                return self._list(content)
+            case "li":
+                return self._item(content)
+            case "line":
+                return content.removesuffix(" | ") + "\n"
+            case "cell":
+                return content if CODE_BREAK in content else f"{content.strip()} | "
+        return f"“{content}”"
+
+    def _media(self, attributes: Mapping[str, str]) -> str:
+        label = _MARKERS.sub("", attributes.get("alt") or attributes.get("title") or "")
+        address = _MARKERS.sub("", attributes.get("src", ""))
+        if label and "a" in self._kinds:
+            return pieces.prose(label)
+        return pieces.link(pieces.prose(label), address)
+
+    def _list(self, items: str) -> str:
+        if not self._numbers:
+            return f"\n\n{items}\n\n"
+        parts = self._open[-1][1]
+        return items if parts and parts[-1].endswith("\n") else f"\n{items}"
+
+    def _item(self, content: str) -> str:
+        marker = "- "
+        if self._numbers and (number := self._numbers[-1]) is not None:
+            marker, self._numbers[-1] = f"{number}. ", number + 1
+        return pieces.indented(content, marker, " " * len(marker)) + "\n"
+
+
+def _as_code_if_dangerous(found: re.Match[str]) -> str:
+    """A tag that the old site showed as text stays so: in a code span, where cleaning leaves it alone."""
+    if clean_text(found[0]) == found[0]:
+        return found[0]
+    return found[1] + pieces.span(found[2]) + " " * found.string.startswith("<", found.end())
+
+
+class _Tools(threading.local):
+    """One parser for each thread, since making one costs more than parsing a comment."""
+
+    def __init__(self) -> None:
+        writer = _Writer()
+        self.pair = writer, etree.HTMLParser(target=writer, huge_tree=True)  # type: ignore[call-overload]
+
+
+_tools = _Tools()

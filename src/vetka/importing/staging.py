@@ -1,0 +1,210 @@
+"""A temporary SQLite file in which an export is checked and ordered, so that memory stays flat."""
+
+import sqlite3
+from collections.abc import Iterator
+from hashlib import blake2b
+from itertools import islice
+from typing import NamedTuple
+
+from vetka.domain.targets import TargetKey
+from vetka.importing.placing import Page, Placer
+from vetka.importing.records import Author, BadRow, Comment, SourceStatus, Thread
+from vetka.importing.report import Report
+from vetka.importing.tree import Forest
+
+_SCHEMA = """
+PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -32768;
+CREATE TABLE threads (thread INTEGER PRIMARY KEY, key, source_id, url, type, id, title, unpublished, closed);
+CREATE TABLE authors (key TEXT PRIMARY KEY, name, email) WITHOUT ROWID;
+CREATE TABLE places (
+    thread INTEGER PRIMARY KEY, origin INTEGER, type, id, url, title, unpublished, closed
+);
+CREATE INDEX places_origin ON places (origin);
+-- A comment is two rows, so that ordering never has to read the texts.
+CREATE TABLE links (seq INTEGER PRIMARY KEY, row, thread INTEGER, external_id, parent, copy DEFAULT 0);
+CREATE TABLE texts (seq INTEGER PRIMARY KEY, author_key TEXT, name, email, user_id, body, created_at, status);
+BEGIN;
+"""
+# A thread's own record and its comments may each describe a part of it. `max` prefers text to none.
+_ADD_THREAD = """
+INSERT INTO threads VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+    source_id = max(source_id, excluded.source_id), url = max(url, excluded.url),
+    type = max(type, excluded.type), id = max(id, excluded.id), title = max(title, excluded.title),
+    unpublished = unpublished OR excluded.unpublished, closed = closed OR excluded.closed
+"""
+_NAME_ALL = """
+CREATE TABLE names (origin INTEGER, external_id, seq INTEGER, PRIMARY KEY (origin, external_id, seq))
+    WITHOUT ROWID;
+INSERT INTO names SELECT origin, external_id, seq FROM links JOIN places USING (thread) ORDER BY 1, 2, 3;
+"""
+_REPEATED_IDS = """
+SELECT seq, row, origin, external_id, author_key, name, body, created_at
+FROM (SELECT origin, external_id FROM names GROUP BY 1, 2 HAVING count(*) > 1)
+JOIN names USING (origin, external_id) JOIN texts USING (seq) JOIN (SELECT seq, row FROM links) USING (seq)
+ORDER BY origin, external_id, seq
+"""
+_PARENTS = """
+SELECT seq, (SELECT min(seq) FROM names WHERE origin = places.origin AND external_id = parent)
+FROM links JOIN places USING (thread) WHERE parent != ''
+"""
+# Of several threads for one page, a published and open one comes first, and so describes the target.
+_BY_TARGET = "SELECT seq FROM links JOIN places USING (thread) ORDER BY type, id, unpublished, closed, seq"
+_FETCH = """
+SELECT links.seq, row, thread, external_id, links.parent, copy,
+    iif(texts.name = '', coalesce(authors.name, ''), texts.name),
+    iif(texts.email = '', coalesce(authors.email, ''), texts.email),
+    user_id, body, created_at, status
+FROM json_each(?) AS wanted
+CROSS JOIN links ON links.seq = wanted.value CROSS JOIN texts ON texts.seq = wanted.value
+LEFT JOIN authors ON authors.key = author_key
+"""
+_BUFFER_CHARACTERS = 1_000_000
+
+
+class Staged(NamedTuple):
+    seq: int
+    row: int
+    thread: int
+    external_id: str
+    parent_external_id: str
+    copy: int
+    """Not zero for the later ones of different comments that share an id."""
+    name: str
+    email: str
+    user_id: str
+    body: str
+    created_at: int
+    status: SourceStatus
+
+
+class Destination(NamedTuple):
+    origin: int
+    """The digest of the source, its site and its thread."""
+    target: TargetKey
+    page: Page
+
+
+def digest(text: str) -> int:
+    """Sixty-four bits that stand for a text, as a number that both databases store."""
+    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
+
+
+class Stage:
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self.size = 0
+        """How many comments are to be loaded."""
+        self.cycle_starts: set[int] = set()
+        self.added = 0
+        self._links: list[tuple[object, ...]] = []
+        self._texts: list[tuple[object, ...]] = []
+        self._buffered = 0
+        self._thread = ("", digest(""))
+        self._forest = Forest(0)
+        # With no name, SQLite unlinks the file as it opens it: even a killed import leaves no texts behind.
+        self._db = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+        self._db.executescript(_SCHEMA)
+
+    def close(self) -> None:
+        self._db.close()
+
+    def add_thread(self, thread: Thread) -> None:
+        self._db.execute(_ADD_THREAD, (digest(thread.key), *thread))
+
+    def add_author(self, author: Author) -> None:
+        if author.key:
+            self._db.execute("INSERT OR REPLACE INTO authors VALUES (?, ?, ?)", author)
+
+    def add_comment(self, comment: Comment) -> None:
+        row, thread_key, external_id, parent, *content = comment
+        if thread_key != self._thread[0]:
+            self._thread = thread_key, digest(thread_key)
+        self.added += 1
+        self._links.append((self.added, row, self._thread[1], external_id, parent))
+        self._texts.append((self.added, *content))
+        self._buffered += len(comment.body) + 500
+        if self._buffered > _BUFFER_CHARACTERS:
+            self._flush()
+
+    def arrange(self, placer: Placer, report: Report) -> None:
+        """Once all is added: finds each thread's target and each comment's parent, and reports what fails."""
+        self._flush()
+        self._place_threads(placer, report)
+        self._db.executescript(_NAME_ALL)
+        self._separate_repeats(report)
+        self._forest = Forest(self.added)
+        for seq, parent in self._db.execute(_PARENTS):
+            self._forest.parents[seq] = parent or 0
+        self.cycle_starts = set(self._forest.break_cycles())
+        self.size = self._db.execute("SELECT count(*) FROM links JOIN places USING (thread)").fetchone()[0]
+
+    def comments(self) -> Iterator[Staged]:
+        """Target by target, and depth first."""
+        order = self._forest.depth_first(seq for (seq,) in self._db.execute(_BY_TARGET))
+        while wanted := list(islice(order, 1000)):
+            yield from map(Staged._make, self._db.execute(_FETCH, [str(wanted)]))
+
+    def destination(self, thread: int) -> Destination:
+        row = self._db.execute("SELECT * FROM places WHERE thread = ?", [thread]).fetchone()
+        _, origin, kind, name, url, title, unpublished, closed = row
+        return Destination(origin, TargetKey(kind, name), Page(url, title, bool(unpublished), bool(closed)))
+
+    def has_parent(self, seq: int) -> bool:
+        """Whether this comment's parent is in the file."""
+        return bool(self._forest.parents[seq])
+
+    def has_origin(self, origin: int) -> bool:
+        return self._db.execute("SELECT 1 FROM places WHERE origin = ?", [origin]).fetchone() is not None
+
+    def _flush(self) -> None:
+        self._db.executemany("INSERT INTO links VALUES (?, ?, ?, ?, ?, 0)", self._links)
+        self._db.executemany("INSERT INTO texts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", self._texts)
+        self._links, self._texts, self._buffered = [], [], 0
+
+    def _place_threads(self, placer: Placer, report: Report) -> None:
+        failures: dict[int, tuple[str, str]] = {}
+        used = """
+        SELECT * FROM (SELECT thread, count(*), min(seq) AS first FROM links GROUP BY thread)
+        LEFT JOIN threads USING (thread) ORDER BY first
+        """
+        unmapped = 0
+        for thread, count, _, *described in self._db.execute(used):
+            try:
+                place = placer.place(Thread("") if described[0] is None else Thread(*described))
+            except BadRow as failure:
+                failures[thread] = failure.code, str(failure)
+                continue
+            origin = digest(f"{self.source} {place.origin}")
+            other = self._db.execute("SELECT type, id FROM places WHERE origin = ?", [origin]).fetchone()
+            if other and other != place.target:  # one id for two pages, as in files joined by hand
+                origin = digest(f"{self.source} {place.origin} {place.target}")
+            values = (thread, origin, *place.target, *place.page)
+            self._db.execute("INSERT INTO places VALUES (?, ?, ?, ?, ?, ?, ?, ?)", values)
+            unmapped += bool(placer.mapped) and not place.is_mapped
+            if place.host:
+                report.hosts[place.host] += count
+        if unmapped:
+            report.notes.append(
+                f"Threads that --map does not name, and that kept their own names: {unmapped}."
+            )
+        if failures:
+            for row, thread, external_id in self._db.execute("SELECT row, thread, external_id FROM links"):
+                if thread in failures:
+                    report.skip(row, external_id, *failures[thread])
+
+    def _separate_repeats(self, report: Report) -> None:
+        """A row that is there twice goes in once. Different comments with one id all go in."""
+        dropped, copies = [], []
+        name, seen = None, set[int]()
+        for seq, row, origin, external_id, *content in self._db.execute(_REPEATED_IDS):
+            if name != (origin, external_id):
+                name, seen = (origin, external_id), set()
+            if (fingerprint := digest(repr(content))) in seen:
+                report.skip(row, external_id, "DUPLICATE_ID", "It repeats an earlier row.")
+                dropped.append((seq,))
+                continue
+            if seen:
+                copies.append((len(seen), seq))
+            seen.add(fingerprint)
+        self._db.executemany("DELETE FROM links WHERE seq = ?", dropped)
+        self._db.executemany("UPDATE links SET copy = ? WHERE seq = ?", copies)

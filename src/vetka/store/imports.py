@@ -1,0 +1,107 @@
+"""The links between other systems' comments and ours, and the look-ups that an import needs."""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from sqlalchemy import select
+
+from vetka.domain.actors import HOST
+from vetka.domain.comments import email_key
+from vetka.store.sql import Statement, Tx, insertion, one_of, param, params, upsert
+from vetka.store.tables.comments import authors, comments, targets
+from vetka.store.tables.imports import import_links, import_threads
+
+
+class Link(NamedTuple):
+    origin: int
+    record: int
+    comment_id: str
+    source_status: str
+    awaits: int | None
+
+
+_l, _t, _c = import_links.c, import_threads.c, comments.c
+_parents = import_links.alias("parents")
+
+_TARGETS = Statement(select(import_threads).where(one_of(_t.origin, "origins")))
+_ORIGINS = Statement(select(_t.origin).where(one_of(_t.target_id, "target_ids")))
+_ADD_THREAD = insertion(import_threads)
+_ALIASES = Statement(select(targets.c.id, targets.c.moved_to).where(targets.c.moved_to.is_not(None)))
+_LINKS = Statement(select(import_links).where(_l.origin == param("origin"), one_of(_l.record, "records")))
+_SAVE_LINK = Statement(
+    lambda kind: (
+        upsert(kind, import_links)
+        .values(params(*Link._fields))
+        .on_conflict_do_update(index_elements=["origin", "record"], set_=params("source_status", "awaits"))
+    )
+)
+_REUNITED = Statement(
+    select(import_links, _parents.c.comment_id.label("parent_id"))
+    .join(_parents, (_parents.c.origin == _l.origin) & (_parents.c.record == _l.awaits))
+    .where(one_of(_l.origin, "origins"), _l.awaits.is_not(None))
+)
+_FAMILIES = Statement(
+    select(_c.id, _c.parent_id).where(
+        _c.target_id == param("target_id"), one_of(_c.root_id, "root_ids"), _c.parent_id.is_not(None)
+    )
+)
+_REPLIES_SINCE = Statement(
+    select(_c.id, _c.parent_id).where(_c.seq >= param("seq"), _c.parent_id.is_not(None))
+)
+_USERS = Statement(
+    select(authors.c.subject, authors.c.id).where(authors.c.issuer == HOST, one_of(authors.c.subject, "subjects"))
+)
+_VERIFIED = Statement(
+    select(authors.c.email, authors.c.id)
+    .where(authors.c.email_verified, authors.c.email.is_not(None))
+    .order_by(authors.c.issuer == HOST, authors.c.id.desc())
+)
+
+
+def targets_of(tx: Tx, origins: Collection[int]) -> dict[int, int]:
+    """The id of the target that each known origin first went to."""
+    return dict(tx.rows(_TARGETS, origins=origins))
+
+
+def origins_of(tx: Tx, target_ids: Collection[int]) -> list[int]:
+    return tx.column(_ORIGINS, target_ids=target_ids)
+
+
+def add_thread(tx: Tx, origin: int, target_id: int) -> None:
+    tx.run(_ADD_THREAD, origin=origin, target_id=target_id)
+
+
+def aliases(tx: Tx) -> list[tuple[int, int]]:
+    """Each alias's id, and its target's."""
+    return tx.rows(_ALIASES)
+
+
+def links(tx: Tx, origin: int, records: Collection[int]) -> dict[int, Link]:
+    return {row[1]: Link(*row) for row in tx.rows(_LINKS, origin=origin, records=records)}
+
+
+def save_links(tx: Tx, rows: Iterable[Link]) -> None:
+    tx.run_many(_SAVE_LINK, (link._asdict() for link in rows))
+
+
+def reunited(tx: Tx, origins: Collection[int]) -> list[tuple[Link, str]]:
+    """The orphans whose parents have arrived, each with its parent's id."""
+    return [(Link(*link), parent_id) for *link, parent_id in tx.rows(_REUNITED, origins=origins)]
+
+
+def families(tx: Tx, target_id: int, root_ids: Collection[str]) -> list[tuple[str, str]]:
+    """Every reply under these roots, public or not, with its parent's id. It scans the whole thread."""
+    return tx.rows(_FAMILIES, target_id=target_id, root_ids=root_ids)
+
+
+def replies_since(tx: Tx, seq: int) -> list[tuple[str, str]]:
+    return tx.rows(_REPLIES_SINCE, seq=seq)
+
+
+def host_users(tx: Tx, subjects: Collection[str]) -> dict[str, int]:
+    return dict(tx.rows(_USERS, subjects=subjects))
+
+
+def verified_addresses(tx: Tx) -> dict[str, int]:
+    """The author of each verified address. Where several share one, the host's own user wins."""
+    return {email_key(address): author_id for address, author_id in tx.stream(_VERIFIED)}
