@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from vetka.domain.errors import SetupError
+
 SourceStatus = Literal["approved", "pending", "rejected", "spam", "deleted"]
 Section = Literal["comments", "threads", "authors"]
 
@@ -10,7 +12,7 @@ MAX_VALUE_BYTES = 16 * 1024 * 1024
 MAX_NESTING = 100
 
 
-class BadFile(Exception):
+class BadFile(SetupError):
     """The file, the profile or an option cannot be used. Raised before anything is written."""
 
 

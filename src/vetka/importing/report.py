@@ -2,10 +2,11 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 
-class Problem(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Problem:
     row: int
     external_id: str
     code: str
@@ -19,6 +20,8 @@ class Report:
     skipped: int = 0
     problems: list[Problem] = field(default_factory=list)
     hosts: Counter[str] = field(default_factory=Counter)
+    page_hosts: Counter[str] = field(default_factory=Counter)
+    """The part of `hosts` that went to `url` targets, and so shows only on those hosts."""
     notes: list[str] = field(default_factory=list)
     """Remarks on the file as a whole."""
 
@@ -33,13 +36,19 @@ class Report:
         self.skipped += 1
         self.note_problem(row, external_id, code, message)
 
+    def add(self, part: "Report") -> None:
+        self.created += part.created
+        self.updated += part.updated
+        self.skipped += part.skipped
+        self.problems += part.problems
+
     def as_json(self) -> dict[str, Any]:
         return {
             "read": self.read,
             "created": self.created,
             "updated": self.updated,
             "skipped": self.skipped,
-            "problems": [problem._asdict() for problem in self.problems],
+            "problems": self.problems,
             "hosts": dict(self.hosts),
             "notes": self.notes,
         }

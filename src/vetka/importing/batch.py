@@ -1,0 +1,127 @@
+"""Compares a batch of staged rows with the site, and works out what to write."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from vetka.actions.unit import Unit
+from vetka.domain.comments import Change, Comment
+from vetka.domain.paths import MAX_DEPTH
+from vetka.domain.tree import place
+from vetka.importing import merging
+from vetka.importing.people import People
+from vetka.importing.rehanging import Move
+from vetka.importing.report import Report
+from vetka.importing.staging import Stage, Staged, digest
+from vetka.importing.threads import Home
+from vetka.store import comments, imports
+from vetka.store.imports import Link
+
+_MESSAGES = {
+    "PARENT_NOT_FOUND": "Its parent is not in its thread, so it became a root.",
+    "PARENT_CYCLE": "It is its own ancestor, so it became a root.",
+    "DUPLICATE_ID": "An earlier comment of its thread has this id too, and gets the replies. Both went in.",
+    "PERSON_FORGOTTEN": "Its author asked to be forgotten, so it came in as deleted.",
+}
+
+
+class Batch:
+    """After `plan`, the public fields hold the writes. A dry run stops there."""
+
+    def __init__(self, unit: Unit, stage: Stage, people: People, homes: Mapping[int, Home]) -> None:
+        self.changes: list[Change] = []
+        self.links: list[Link] = []
+        self.moves: defaultdict[int, list[Move]] = defaultdict(list)
+        self.report = Report()
+        self._unit, self._stage, self._people, self._homes = unit, stage, people, homes
+        self._known: dict[tuple[int, int], Link] = {}
+        self._comments: dict[str, Comment] = {}
+
+    def plan(self, rows: Sequence[Staged]) -> None:
+        """`rows` come parent before child."""
+        records = [(_record(row), digest(row.parent_external_id) if row.parent_external_id else None) for row in rows]
+        self._people.look_up(self._unit.tx, rows)
+        self._load_known(rows, records)
+        for row, (record, parent_record) in zip(rows, records, strict=True):
+            home = self._homes[row.thread]
+            in_cycle = row.seq in self._stage.cycle_starts
+            parent_link = None if parent_record is None or in_cycle else self._known.get((home.origin, parent_record))
+            parent = self._comments[parent_link.comment_id] if parent_link else None
+            # A dry run has not stored the parents of earlier batches, so the file is asked too.
+            is_orphan = not (parent_record is None or parent or in_cycle or self._stage.has_parent(row.seq))
+            if is_orphan and row.parent_external_id == "0":  # how many databases spell "none"
+                is_orphan, parent_record = False, None
+            if known := self._known.get((home.origin, record)) or self._twin(row, home, record):
+                comment_id = known.comment_id
+                self._update(row, home, known, parent, keeps_parent=is_orphan or in_cycle)
+            else:
+                comment_id = self._create(row, home, parent)
+                if is_orphan or in_cycle:
+                    self._note(row, "PARENT_CYCLE" if in_cycle else "PARENT_NOT_FOUND")
+            link = Link(home.origin, record, comment_id, row.status, parent_record if is_orphan else None)
+            if link != known:
+                self._known[home.origin, record] = link
+                self.links.append(link)
+
+    def _load_known(self, rows: Sequence[Staged], records: Sequence[tuple[int, int | None]]) -> None:
+        wanted: defaultdict[int, set[int]] = defaultdict(set)
+        for row, pair in zip(rows, records, strict=True):
+            home = self._homes[row.thread]
+            if home.is_known:
+                wanted[home.origin].update(record for record in pair if record is not None)
+            for origin in home.other_origins:
+                wanted[origin].add(pair[0])
+        for origin, its_records in wanted.items():
+            self._known |= {link[:2]: link for link in imports.links(self._unit.tx, origin, its_records)}
+        if self._known:
+            ids = [link.comment_id for link in self._known.values()]
+            self._comments = {comment.id: comment for comment in comments.by_ids(self._unit.tx, ids)}
+
+    def _twin(self, row: Staged, home: Home, record: int) -> Link | None:
+        """The same comment from before its site changed address: one target, id, date and text."""
+        for origin in home.other_origins:
+            if link := self._known.get((origin, record)):
+                old = self._comments[link.comment_id]
+                if old.created_at == row.created_at and (old.body == row.body or merging.is_final(old)):
+                    return link
+        return None
+
+    def _create(self, row: Staged, home: Home, parent: Comment | None) -> str:
+        if is_forgotten := self._people.is_forgotten(row):
+            self._note(row, "PERSON_FORGOTTEN")
+            row = row._replace(status="deleted")
+        signature = merging.NOBODY if row.status == "deleted" else self._people.signature(self._unit.tx, row)
+        comment = place(merging.new_comment(row, home.target.id, signature, held=home.held), parent, MAX_DEPTH)
+        if is_forgotten:
+            comment = comment.anonymised(self._unit.now)
+        if row.copy:
+            self._note(row, "DUPLICATE_ID")
+        self._comments[comment.id] = comment
+        self.changes.append(Change(None, comment))
+        self.report.created += 1
+        return comment.id
+
+    def _update(self, row: Staged, home: Home, link: Link, parent: Comment | None, keeps_parent: bool) -> None:
+        old = new = self._comments[link.comment_id]
+        if not (merging.is_final(old) or self._people.is_forgotten(row)):
+            signature = merging.NOBODY if row.status == "deleted" else self._people.signature(self._unit.tx, row)
+            new = merging.updated(old, row, link.source_status, signature, held=home.held)
+        if new is not old:
+            self.changes.append(Change(old, new))
+
+        answered_id = old.reply_to_id or old.parent_id
+        parent_id = answered_id if keeps_parent else parent.id if parent else None
+        awaits_dry_parent = parent is None and self._stage.has_parent(row.seq)
+        is_moved = parent_id != answered_id or old.created_at != row.created_at or awaits_dry_parent
+        if is_moved:
+            self.moves[home.target.id].append(Move(old.id, parent_id, row.created_at))
+        if is_moved or new is not old:
+            self.report.updated += 1
+        else:
+            self.report.skipped += 1
+
+    def _note(self, row: Staged, code: str) -> None:
+        self.report.note_problem(row.row, row.external_id, code, _MESSAGES[code])
+
+
+def _record(row: Staged) -> int:
+    return digest(f"{row.external_id}\n{row.copy}" if row.copy else row.external_id)

@@ -1,0 +1,153 @@
+"""The second half of an import: staged rows go into the site, in short transactions.
+
+Every transaction leaves the tree whole and records which rows it took, so an import can stop anywhere.
+"""
+
+import shlex
+import time
+from collections import defaultdict, deque
+from collections.abc import Collection, Iterator
+
+from vetka.actions import tree
+from vetka.actions.unit import Unit, perform
+from vetka.domain.actors import Actor, Permission
+from vetka.domain.events import ThreadChanged
+from vetka.domain.targets import TargetKey
+from vetka.importing.batch import Batch
+from vetka.importing.people import People
+from vetka.importing.preparing import OnProgress
+from vetka.importing.rehanging import Branches, Move
+from vetka.importing.report import Report
+from vetka.importing.staging import Stage, Staged
+from vetka.importing.threads import Home, Homes
+from vetka.site import Site
+from vetka.store import imports
+
+TURN_SECONDS = 0.07
+"""How long an import aims to keep other writers waiting."""
+PAUSE_SECONDS = 0.001
+MIN_ROWS, MAX_ROWS = 100, 4000
+_MAX_CHARACTERS = 1_000_000
+
+
+def load(
+    site: Site,
+    actor: Actor,
+    stage: Stage,
+    report: Report,
+    *,
+    owners: Collection[str] = (),
+    dry_run: bool = False,
+    on_progress: OnProgress = lambda done, total: None,
+) -> None:
+    """Imports a prepared file, and completes its report."""
+    actor.require(Permission.MANAGE)
+    loader = _Loader(site, stage, owners, dry_run)
+    done = 0
+    for rows, following in loader.batches():
+        report.add(loader.load(rows, following))
+        done += len(rows)
+        on_progress(done, stage.size)
+    report.problems.sort(key=lambda problem: problem.row)
+    report.notes += loader.notes()
+    if report.created + report.updated and not dry_run:
+        counts = {"created": report.created, "updated": report.updated}
+        perform(site, lambda unit: unit.audit(actor, "import", stage.source, **counts))
+
+
+class _Loader:
+    def __init__(self, site: Site, stage: Stage, owners: Collection[str], dry_run: bool) -> None:
+        self._site, self._stage, self._dry_run = site, stage, dry_run
+        self._people = People(site, owners, dry_run=dry_run)
+        with site.db.read() as tx:
+            self._homes = Homes(tx, stage, dry_run=dry_run)
+        self._batch_size = MIN_ROWS
+        # Both by target id, and kept until that target's last row is in.
+        self._moves: defaultdict[int, list[Move]] = defaultdict(list)
+        self._unannounced: dict[int, TargetKey] = {}
+
+    def batches(self) -> Iterator[tuple[list[Staged], Staged | None]]:
+        """Each batch, with the row that follows it."""
+        rows: list[Staged] = []
+        characters = 0
+        for row in self._stage.comments():
+            if len(rows) >= self._batch_size or characters > _MAX_CHARACTERS:
+                yield rows, row
+                rows, characters = [], 0
+            rows.append(row)
+            characters += len(row.body)
+        if rows:
+            yield rows, None
+
+    def load(self, rows: list[Staged], following: Staged | None) -> Report:
+        if self._dry_run:
+            self._batch_size = MAX_ROWS
+            with self._site.db.read() as tx:
+                return self._plan(Unit(self._site, tx), rows)[0].report
+        destination = self._stage.destination
+        goes_on = following is not None and destination(following.thread).target == destination(rows[-1].thread).target
+        started = time.monotonic()
+        report, unfinished = perform(self._site, lambda unit: self._write(unit, rows, goes_on))
+        fitting = int(len(rows) * TURN_SECONDS / (time.monotonic() - started))
+        self._batch_size = max(MIN_ROWS, min(fitting, 2 * self._batch_size, MAX_ROWS))
+        time.sleep(PAUSE_SECONDS)
+        for target_id in self._moves.keys() - {unfinished}:
+            self._rehang(target_id)
+        return report
+
+    def notes(self) -> Iterator[str]:
+        for owner in sorted(self._people.unseen_owners):
+            yield f"No comment was marked as staff for --owner {owner!r}."
+        if diverted := self._homes.diverted:
+            wanted, actual = next(iter(diverted.items()))
+            yield (
+                f"Threads that stay with the target of their first import: {len(diverted)}. "
+                f"To move one: vetka targets move {shlex.join([str(actual), str(wanted)])}"
+            )
+
+    def _plan(self, unit: Unit, rows: list[Staged]) -> tuple[Batch, dict[int, Home]]:
+        homes = self._homes.find(unit, dict.fromkeys(row.thread for row in rows))
+        batch = Batch(unit, self._stage, self._people, homes)
+        batch.plan(rows)
+        return batch, homes
+
+    def _write(self, unit: Unit, rows: list[Staged], goes_on: bool) -> tuple[Report, int | None]:
+        """Also returns the id of the target that has more rows to come."""
+        unit.announces_threads = False
+        batch, homes = self._plan(unit, rows)
+        tree.apply(unit, batch.changes)
+        imports.save_links(unit.tx, batch.links)
+
+        for target_id, moves in batch.moves.items():
+            self._moves[target_id] += moves
+        known = {home.origin: home.target.id for home in homes.values() if home.is_known}
+        for link, parent_id in imports.reunited(unit.tx, known):
+            self._moves[known[link.origin]].append(Move(link.comment_id, parent_id, orphan=link))
+        changed = {change.new.target_id for change in batch.changes} | self._moves.keys()
+        self._unannounced |= {home.target.id: home.target.key for home in homes.values() if home.target.id in changed}
+
+        unfinished = homes[rows[-1].thread].target.id if goes_on else None
+        for target_id in self._unannounced.keys() - self._moves.keys() - {unfinished}:
+            self._announce(unit, target_id)
+        return batch.report, unfinished
+
+    def _rehang(self, target_id: int) -> None:
+        moves = deque(dict.fromkeys(self._moves.pop(target_id)))
+        with self._site.db.read() as tx:
+            branches = Branches(tx, moves)
+
+        def take_turn(unit: Unit) -> None:
+            unit.announces_threads = False
+            deadline = time.monotonic() + TURN_SECONDS
+            while moves and time.monotonic() < deadline:
+                branches.move(unit, moves.popleft())
+            if not moves:
+                self._announce(unit, target_id)
+
+        while moves:
+            perform(self._site, take_turn)
+            time.sleep(PAUSE_SECONDS)
+
+    def _announce(self, unit: Unit, target_id: int) -> None:
+        key = self._unannounced.pop(target_id)
+        unit.emit(ThreadChanged(key.type, key.id, key.cache_tag))
