@@ -25,7 +25,9 @@ def measure(run: Run) -> Iterator[Row]:
     for source, name, times in ("csv", "CSV", 25), ("wordpress", "WXR with HTML texts", 16):
         first, again = _import(run, source, usual, runs=2)
         target = at_least(times, of="Remark42") if sqlite else None
-        yield Row(f"Import of {usual:,} comments from {name}", "comments/s", usual / first.seconds, peers, target)
+        yield Row(
+            f"Import of {usual:,} comments from {name}", "comments/s", usual / first.seconds, peers, target
+        )
         yield Row(f"The same {name} again, unchanged", "comments/s", usual / again.seconds)
 
     # Starting up and migrating take a fixed time, which would flatter the large import.
@@ -33,7 +35,9 @@ def measure(run: Run) -> Iterator[Row]:
     [few], [many] = _import(run, "csv", small), _import(run, "csv", large)
     label = f"{small:,} comments"
     rate = {label: small / max(few.seconds - start.seconds, 0.001)}
-    yield Row(f"Import of {large:,} comments", "comments/s", large / many.seconds, rate, at_least(0.6, of=label))
+    yield Row(
+        f"Import of {large:,} comments", "comments/s", large / many.seconds, rate, at_least(0.6, of=label)
+    )
     yield Row(f"Peak memory in an import of {large:,} comments", "MiB", many.peak_mib, target=at_most(300))
 
 

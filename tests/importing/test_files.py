@@ -200,9 +200,12 @@ def test_a_map_names_a_thread_by_url_path_or_id(read, tmp_path, mapping):
     assert "--map does not name" in got.report.notes[0]
 
 
-@pytest.mark.parametrize("mapping", ["/page,7\n", "/page\n", "/page,post:1\n/page/,post:2\n", "post:7,/page\n", f"post:7,{PAGE}", "[1]", ""])
+@pytest.mark.parametrize(
+    "mapping",
+    ["/page,7\n", "/page\n", "/page,post:1\n/page/,post:2\n", "post:7,/page\n", f"post:7,{PAGE}", "[1]", ""],
+)
 def test_a_bad_map_is_refused(read, tmp_path, mapping):
-    with pytest.raises(BadFile, match="pages.map"):
+    with pytest.raises(BadFile, match=r"pages\.map"):
         read("csv", CSV, map_file=s.saved(tmp_path, mapping, "pages.map"))
 
 

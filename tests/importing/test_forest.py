@@ -1,4 +1,5 @@
 import random
+from itertools import accumulate
 
 from vetka.importing.tree import Forest
 
@@ -16,6 +17,6 @@ def test_any_links_give_every_comment_once_and_after_its_parent():
         assert sorted(order) == list(given)
         for node, parent in given.items():
             if node in broken:
-                assert node in [parent := given.get(parent, 0) for _ in given]
+                assert node in accumulate(given, lambda child, _: given.get(child, 0), initial=parent)
             elif parent:
                 assert order.index(parent) < order.index(node)

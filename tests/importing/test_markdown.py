@@ -62,9 +62,29 @@ def test_markdown(source, markdown):
 
 
 def test_no_word_is_lost_in_any_tangle_of_tags():
-    tags = (
-        "p b i s pre code blockquote ul ol li table tr td h1 div q textarea title select svg custom".split()
-    )
+    tags = [
+        "p",
+        "b",
+        "i",
+        "s",
+        "pre",
+        "code",
+        "blockquote",
+        "ul",
+        "ol",
+        "li",
+        "table",
+        "tr",
+        "td",
+        "h1",
+        "div",
+        "q",
+        "textarea",
+        "title",
+        "select",
+        "svg",
+        "custom",
+    ]
     marks = [f"<{slash}{tag}>" for tag in tags for slash in ("", "/")]
     marks += [
         f'<a href="{URL}">',

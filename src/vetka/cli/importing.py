@@ -1,5 +1,129 @@
-"""Commands."""
+"""`vetka import-legacy`."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import astuple
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from vetka.cli.shared import AsJson, open_site, print_json, print_table, printable, say
+
+if TYPE_CHECKING:
+    from vetka.config import Config
+    from vetka.importing.preparing import Options
+    from vetka.importing.report import Report
+    from vetka.site import Site
+
 commands = typer.Typer()
+
+_SOURCES = "wordpress, disqus, vk, isso, remark42, commento, artalk, csv, json, vetka, or a TOML file."
+_LISTED_PROBLEMS = 200
+_LISTED_HOSTS = 20
+
+
+def _option(name: str, metavar: str, text: str) -> object:
+    return typer.Option(name, metavar=metavar, help=text)
+
+
+@commands.command("import-legacy")
+def import_legacy(
+    file: Annotated[Path, typer.Argument(help="The export, plain or gzipped.")],
+    source: Annotated[str, _option("--source", "PROFILE", _SOURCES)],
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, and change nothing.")] = False,
+    site: Annotated[str | None, _option("--site", "URL", "Completes pages given as paths.")] = None,
+    target: Annotated[str | None, _option("--target", "TYPE:ID", "The thread, where none is named.")] = None,
+    map_file: Annotated[Path | None, _option("--map", "FILE", "Lines of: old URL or id, TYPE:ID.")] = None,
+    owners: Annotated[list[str] | None, _option("--owner", "NAME", "Mark this author as staff.")] = None,
+    encoding: Annotated[str | None, _option("--encoding", "NAME", "For a file that is not UTF-8.")] = None,
+    date_format: Annotated[str | None, _option("--date-format", "FORMAT", "Such as '%d/%m/%Y'.")] = None,
+    timezone: Annotated[str | None, _option("--timezone", "NAME", "For dates with no zone.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Bring in comments from another system. Running it again updates, and never duplicates."""
+    from vetka.importing.preparing import Options
+
+    options = Options(source, file, site, target, map_file, encoding, date_format, timezone)
+    report = _run(options, owners or [], dry_run)
+    if as_json:
+        for note in report.notes:
+            say(printable(note))
+        print_json(report.as_json())
+    else:
+        _print_report(report, dry_run)
+
+
+def _run(options: "Options", owners: list[str], dry_run: bool) -> "Report":
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from vetka.config import Config
+    from vetka.domain.actors import OPERATOR
+    from vetka.importing.loader import load
+    from vetka.importing.preparing import OnProgress, prepared
+
+    config = Config.load()
+    bar = Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
+
+    def step(name: str) -> OnProgress:
+        task = bar.add_task(name)
+        return lambda done, total: bar.update(task, completed=done, total=total)
+
+    with bar, prepared(options, step("Reading")) as (stage, report), ExitStack() as stack:
+        site = stack.enter_context(_opened(config, dry_run))
+        on_progress = step("Comparing" if dry_run else "Importing")
+        load(site, OPERATOR, stage, report, owners=owners, dry_run=dry_run, on_progress=on_progress)
+    report.notes += _foreign_hosts(config, report)
+    return report
+
+
+@contextmanager
+def _opened(config: "Config", dry_run: bool) -> Iterator["Site"]:
+    """The configured site. A dry run creates no database, so with none it gets a throwaway one."""
+    from tempfile import TemporaryDirectory
+
+    from vetka.config import Config
+    from vetka.site import Site
+    from vetka.store.migrations import current_revision, migrate
+
+    if dry_run and current_revision(Site(config).db) is None:
+        with TemporaryDirectory() as folder:
+            site = Site(Config(data_dir=Path(folder), database_url=None))
+            migrate(site.db)
+            with closing(site.db):
+                yield site
+    else:
+        site = open_site(create=True)
+        with closing(site.db):
+            yield site
+
+
+def _foreign_hosts(config: "Config", report: "Report") -> list[str]:
+    hosts = [host for host, _ in report.page_hosts.most_common() if not config.is_our_page(f"https://{host}")]
+    ours = config.sites[0] if config.sites else "https://YOUR-SITE"
+    return [
+        f"{host} is not in VETKA_SITES. Add it there, or move its threads: "
+        f"vetka targets rehost https://{host} {ours}"
+        for host in hosts[:_LISTED_HOSTS]
+    ]
+
+
+def _print_report(report: "Report", dry_run: bool) -> None:
+    if problems := report.problems:
+        print_table(("Row", "Id", "Problem", "Reason"), map(astuple, problems[:_LISTED_PROBLEMS]))
+        if len(problems) > _LISTED_PROBLEMS:
+            totals = Counter(problem.code for problem in problems).most_common()
+            print(f"In all: {', '.join(f'{n:,} {code}' for code, n in totals)}. --json lists every one.")
+        print()
+    if hosts := report.hosts.most_common(_LISTED_HOSTS):
+        print_table(("Host", "Comments"), ((host, f"{count:,}") for host, count in hosts))
+        print()
+    counts = report.read, report.created, report.updated, report.skipped, len(problems)
+    print_table(("Read", "Created", "Updated", "Skipped", "Problems"), [[f"{count:,}" for count in counts]])
+    for note in report.notes:
+        print(f"\n{printable(note)}")
+    if dry_run:
+        print("\nThis was a dry run: nothing was changed.")

@@ -38,13 +38,17 @@ class Batch:
 
     def plan(self, rows: Sequence[Staged]) -> None:
         """`rows` come parent before child."""
-        records = [(_record(row), digest(row.parent_external_id) if row.parent_external_id else None) for row in rows]
+        records = [
+            (_record(row), digest(row.parent_external_id) if row.parent_external_id else None) for row in rows
+        ]
         self._people.look_up(self._unit.tx, rows)
         self._load_known(rows, records)
         for row, (record, parent_record) in zip(rows, records, strict=True):
             home = self._homes[row.thread]
             in_cycle = row.seq in self._stage.cycle_starts
-            parent_link = None if parent_record is None or in_cycle else self._known.get((home.origin, parent_record))
+            parent_link = (
+                None if parent_record is None or in_cycle else self._known.get((home.origin, parent_record))
+            )
             parent = self._comments[parent_link.comment_id] if parent_link else None
             # A dry run has not stored the parents of earlier batches, so the file is asked too.
             is_orphan = not (parent_record is None or parent or in_cycle or self._stage.has_parent(row.seq))
@@ -90,7 +94,9 @@ class Batch:
             self._note(row, "PERSON_FORGOTTEN")
             row = row._replace(status="deleted")
         signature = merging.NOBODY if row.status == "deleted" else self._people.signature(self._unit.tx, row)
-        comment = place(merging.new_comment(row, home.target.id, signature, held=home.held), parent, MAX_DEPTH)
+        comment = place(
+            merging.new_comment(row, home.target.id, signature, held=home.held), parent, MAX_DEPTH
+        )
         if is_forgotten:
             comment = comment.anonymised(self._unit.now)
         if row.copy:
@@ -100,10 +106,14 @@ class Batch:
         self.report.created += 1
         return comment.id
 
-    def _update(self, row: Staged, home: Home, link: Link, parent: Comment | None, keeps_parent: bool) -> None:
+    def _update(
+        self, row: Staged, home: Home, link: Link, parent: Comment | None, keeps_parent: bool
+    ) -> None:
         old = new = self._comments[link.comment_id]
         if not (merging.is_final(old) or self._people.is_forgotten(row)):
-            signature = merging.NOBODY if row.status == "deleted" else self._people.signature(self._unit.tx, row)
+            signature = (
+                merging.NOBODY if row.status == "deleted" else self._people.signature(self._unit.tx, row)
+            )
             new = merging.updated(old, row, link.source_status, signature, held=home.held)
         if new is not old:
             self.changes.append(Change(old, new))

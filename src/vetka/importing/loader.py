@@ -85,7 +85,10 @@ class _Loader:
             with self._site.db.read() as tx:
                 return self._plan(Unit(self._site, tx), rows)[0].report
         destination = self._stage.destination
-        goes_on = following is not None and destination(following.thread).target == destination(rows[-1].thread).target
+        goes_on = (
+            following is not None
+            and destination(following.thread).target == destination(rows[-1].thread).target
+        )
         started = time.monotonic()
         report, unfinished = perform(self._site, lambda unit: self._write(unit, rows, goes_on))
         fitting = int(len(rows) * TURN_SECONDS / (time.monotonic() - started))
@@ -124,7 +127,9 @@ class _Loader:
         for link, parent_id in imports.reunited(unit.tx, known):
             self._moves[known[link.origin]].append(Move(link.comment_id, parent_id, orphan=link))
         changed = {change.new.target_id for change in batch.changes} | self._moves.keys()
-        self._unannounced |= {home.target.id: home.target.key for home in homes.values() if home.target.id in changed}
+        self._unannounced |= {
+            home.target.id: home.target.key for home in homes.values() if home.target.id in changed
+        }
 
         unfinished = homes[rows[-1].thread].target.id if goes_on else None
         for target_id in self._unannounced.keys() - self._moves.keys() - {unfinished}:

@@ -27,8 +27,8 @@ _TAGS = {
     "cell": "td th",
     "list": "ol ul",
     "hidden": "script style",
-    "plain": "thead tbody tfoot u ins sub sup span font small big mark abbr acronym cite dfn var time wbr nobr "
-    "ruby rb rp rt bdi bdo spoiler picture object param",
+    "plain": "thead tbody tfoot u ins sub sup span font small big mark abbr acronym cite dfn var time "
+    "wbr nobr ruby rb rp rt bdi bdo spoiler picture object param",
     **{tag: tag for tag in ("a", "br", "pre", "blockquote", "li", "q")},
 }
 _KINDS = {tag: kind for kind, tags in _TAGS.items() for tag in tags.split()}
@@ -60,7 +60,7 @@ def from_html(source: str) -> str:
 
 
 def from_markdown(source: str) -> str:
-    """Other systems' Markdown may hold images, indented code, HTML and entities. Ours shows those as typed."""
+    """Rewrites what our subset would show as typed: images, indented code, HTML and entities."""
     if _STARTS_AS_HTML.match(source):
         return from_html(source)
     source = _MARKERS.sub("", source.replace("\r\n", "\n"))

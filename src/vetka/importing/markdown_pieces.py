@@ -34,7 +34,9 @@ def prose(text: str, *, beside_code: bool = False) -> str:
     parts = _URL.split(text)  # a bare URL becomes a link as it stands
     words = [_ALWAYS_SYNTAX.sub(r"\\\g<0>", part) for part in parts[::2]]
     for syntax in _PAIRED_SYNTAX:
-        if sum(len(syntax.findall(part)) for part in words) > (0 if beside_code and syntax.pattern == "`" else 1):
+        if sum(len(syntax.findall(part)) for part in words) > (
+            0 if beside_code and syntax.pattern == "`" else 1
+        ):
             words = [syntax.sub(r"\\\g<0>", part) for part in words]
     parts[::2] = words
     return "".join(parts)

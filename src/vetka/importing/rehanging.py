@@ -36,7 +36,7 @@ class Branches:
         """Does nothing if the new parent is among the comment's own replies."""
         tx = unit.tx
         if move.orphan:
-            imports.save_links(tx, [move.orphan._replace(awaits=None)])
+            imports.stop_waiting(tx, move.orphan)
         self._note(imports.replies_since(tx, self._next_seq))
         self._next_seq = comments.next_seq(tx)
         branch = [move.comment_id]

@@ -6,7 +6,8 @@ from hashlib import blake2b
 from itertools import islice
 from typing import NamedTuple
 
-from vetka.domain.targets import TargetKey
+from vetka.domain.targets import URL, TargetKey
+from vetka.domain.urls import site_of
 from vetka.importing.placing import Page, Placer
 from vetka.importing.records import Author, BadRow, Comment, SourceStatus, Thread
 from vetka.importing.report import Report
@@ -183,6 +184,8 @@ class Stage:
             unmapped += bool(placer.mapped) and not place.is_mapped
             if place.host:
                 report.hosts[place.host] += count
+            if place.target.type == URL:
+                report.page_hosts[site_of(place.target.id)] += count
         if unmapped:
             report.notes.append(
                 f"Threads that --map does not name, and that kept their own names: {unmapped}."

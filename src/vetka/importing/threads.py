@@ -57,7 +57,11 @@ class Homes:
         return homes
 
     def _other_origins(self, tx: Tx, target_ids: Collection[int]) -> dict[int, list[int]]:
-        real = {each: target_id for target_id in target_ids for each in (target_id, *self._aliases.get(target_id, ()))}
+        real = {
+            each: target_id
+            for target_id in target_ids
+            for each in (target_id, *self._aliases.get(target_id, ()))
+        }
         others = defaultdict(list)
         for origin, target_id in imports.origins_of(tx, real):
             if not self._stage.has_origin(origin):

@@ -1,9 +1,9 @@
 """The links between other systems' comments and ours, and the look-ups that an import needs."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import func, null, select, update
 
 from vetka.domain.actors import HOST
 from vetka.domain.comments import email_key
@@ -23,8 +23,12 @@ class Link(NamedTuple):
 _l, _t, _c = import_links.c, import_threads.c, comments.c
 _parents = import_links.alias("parents")
 
-_TARGETS = Statement(select(import_threads).where(one_of(_t.origin, "origins")))
-_ORIGINS = Statement(select(_t.origin).where(one_of(_t.target_id, "target_ids")))
+_TARGETS = Statement(
+    select(_t.origin, func.coalesce(targets.c.moved_to, targets.c.id))
+    .join_from(import_threads, targets)
+    .where(one_of(_t.origin, "origins"))
+)
+_ORIGINS = Statement(select(import_threads).where(one_of(_t.target_id, "target_ids")))
 _ADD_THREAD = insertion(import_threads)
 _ALIASES = Statement(select(targets.c.id, targets.c.moved_to).where(targets.c.moved_to.is_not(None)))
 _LINKS = Statement(select(import_links).where(_l.origin == param("origin"), one_of(_l.record, "records")))
@@ -40,16 +44,24 @@ _REUNITED = Statement(
     .join(_parents, (_parents.c.origin == _l.origin) & (_parents.c.record == _l.awaits))
     .where(one_of(_l.origin, "origins"), _l.awaits.is_not(None))
 )
+_STOP_WAITING = Statement(
+    update(import_links)
+    .where(_l.origin == param("origin"), _l.record == param("record"))
+    .values(awaits=null())
+)
+_ROOTS = Statement(select(_c.target_id, _c.root_id).where(one_of(_c.id, "ids")).distinct())
 _FAMILIES = Statement(
     select(_c.id, _c.parent_id).where(
-        _c.target_id == param("target_id"), one_of(_c.root_id, "root_ids"), _c.parent_id.is_not(None)
+        one_of(_c.target_id, "target_ids"), one_of(_c.root_id, "root_ids"), _c.parent_id.is_not(None)
     )
 )
 _REPLIES_SINCE = Statement(
     select(_c.id, _c.parent_id).where(_c.seq >= param("seq"), _c.parent_id.is_not(None))
 )
 _USERS = Statement(
-    select(authors.c.subject, authors.c.id).where(authors.c.issuer == HOST, one_of(authors.c.subject, "subjects"))
+    select(authors.c.subject, authors.c.id).where(
+        authors.c.issuer == HOST, one_of(authors.c.subject, "subjects")
+    )
 )
 _VERIFIED = Statement(
     select(authors.c.email, authors.c.id)
@@ -59,16 +71,17 @@ _VERIFIED = Statement(
 
 
 def targets_of(tx: Tx, origins: Collection[int]) -> dict[int, int]:
-    """The id of the target that each known origin first went to."""
+    """The id of the target that each known origin went to, or has been moved to."""
     return dict(tx.rows(_TARGETS, origins=origins))
 
 
-def origins_of(tx: Tx, target_ids: Collection[int]) -> list[int]:
-    return tx.column(_ORIGINS, target_ids=target_ids)
+def origins_of(tx: Tx, target_ids: Collection[int]) -> list[tuple[int, int]]:
+    """Each origin that first went to one of these, with that target's id."""
+    return tx.rows(_ORIGINS, target_ids=target_ids)
 
 
-def add_thread(tx: Tx, origin: int, target_id: int) -> None:
-    tx.run(_ADD_THREAD, origin=origin, target_id=target_id)
+def add_threads(tx: Tx, target_ids: Mapping[int, int]) -> None:
+    tx.run_many(_ADD_THREAD, ({"origin": origin, "target_id": each} for origin, each in target_ids.items()))
 
 
 def aliases(tx: Tx) -> list[tuple[int, int]]:
@@ -76,8 +89,8 @@ def aliases(tx: Tx) -> list[tuple[int, int]]:
     return tx.rows(_ALIASES)
 
 
-def links(tx: Tx, origin: int, records: Collection[int]) -> dict[int, Link]:
-    return {row[1]: Link(*row) for row in tx.rows(_LINKS, origin=origin, records=records)}
+def links(tx: Tx, origin: int, records: Collection[int]) -> list[Link]:
+    return list(map(Link._make, tx.rows(_LINKS, origin=origin, records=records)))
 
 
 def save_links(tx: Tx, rows: Iterable[Link]) -> None:
@@ -89,9 +102,14 @@ def reunited(tx: Tx, origins: Collection[int]) -> list[tuple[Link, str]]:
     return [(Link(*link), parent_id) for *link, parent_id in tx.rows(_REUNITED, origins=origins)]
 
 
-def families(tx: Tx, target_id: int, root_ids: Collection[str]) -> list[tuple[str, str]]:
-    """Every reply under these roots, public or not, with its parent's id. It scans the whole thread."""
-    return tx.rows(_FAMILIES, target_id=target_id, root_ids=root_ids)
+def stop_waiting(tx: Tx, link: Link) -> None:
+    tx.run(_STOP_WAITING, origin=link.origin, record=link.record)
+
+
+def families(tx: Tx, ids: Collection[str]) -> list[tuple[str, str]]:
+    """Every reply that shares a root with one of these, public or not, with its parent's id."""
+    roots = tx.rows(_ROOTS, ids=ids)
+    return tx.rows(_FAMILIES, target_ids={row[0] for row in roots}, root_ids=[row[1] for row in roots])
 
 
 def replies_since(tx: Tx, seq: int) -> list[tuple[str, str]]:

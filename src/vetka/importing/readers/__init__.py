@@ -36,8 +36,8 @@ def fitting_profile(profile: Profile, file: SourceFile) -> Profile:
         return twin
     formats = [expected, *([built_in_profile(profile.otherwise).format] if profile.otherwise else [])]
     raise BadFile(
-        f"{file.path} is not well-formed {' or '.join(formats).upper()}, which the profile {profile.name} reads: it "
-        f"starts like {_DESCRIPTIONS[kind]}. Check --source, and the start of the file."
+        f"{file.path} is not well-formed {' or '.join(formats).upper()}, which the profile "
+        f"{profile.name} reads: it starts like {_DESCRIPTIONS[kind]}. Check --source and the file's start."
     )
 
 

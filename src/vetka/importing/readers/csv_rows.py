@@ -27,8 +27,9 @@ def read_csv(file: SourceFile, profile: Profile, notes: list[str]) -> Iterator[R
 
     def remembered() -> Iterator[str]:
         nonlocal last_line
-        for last_line in chain(top[above + 1 :], lines):
-            yield last_line
+        for line in chain(top[above + 1 :], lines):
+            last_line = line
+            yield line
 
     for number, cells in read_cells(file, remembered(), delimiter, above + 1):
         if cells == header:

@@ -32,7 +32,9 @@ def json_events(file: SourceFile) -> Iterator[list[tuple[str, Any]]]:
     except _INVALID as error:
         # Only the first line of the parser's message: the rest quotes people's text.
         reason = str(error).splitlines()[0].rstrip(".")
-        raise BadFile(f"{file.path} is not valid JSON, in line {_failing_line(file, sound)}: {reason}.") from None
+        raise BadFile(
+            f"{file.path} is not valid JSON, in line {_failing_line(file, sound)}: {reason}."
+        ) from None
     try:
         parser.close()
     except ijson.JSONError:

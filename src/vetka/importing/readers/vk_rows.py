@@ -33,7 +33,9 @@ def read_vk(file: SourceFile, notes: list[str]) -> Iterator[Row]:
         try:
             yield from _authors(response)
             page = _page(answer, response)
-            announced[page["url"] or page["thread"]] = said if isinstance(said := response.get("count"), int) else 0
+            announced[page["url"] or page["thread"]] = (
+                said if isinstance(said := response.get("count"), int) else 0
+            )
         except _ODD_SHAPE:
             raise BadFile(f"Answer {number} in {file.path} does not have the shape that VK gives.") from None
         for item in response.get("posts") or response.get("items") or []:
@@ -80,7 +82,7 @@ def _response(file: SourceFile, answer: Any, number: int) -> Json:
         if "error" in response:
             raise BadFile(f"Answer {number} in {file.path} is an error from VK. Collect that page again.")
     raise BadFile(
-        f"Value {number} in {file.path} is no answer of widgets.getComments or wall.getComments. Check --source."
+        f"Value {number} in {file.path} is no answer of VK's widgets or wall getComments. Check --source."
     )
 
 
