@@ -1,5 +1,4 @@
 import random
-from itertools import accumulate
 
 from vetka.importing.tree import Forest
 
@@ -17,6 +16,9 @@ def test_any_links_give_every_comment_once_and_after_its_parent():
         assert sorted(order) == list(given)
         for node, parent in given.items():
             if node in broken:
-                assert node in accumulate(given, lambda child, _: given.get(child, 0), initial=parent)
+                ancestors = [parent]
+                for _ in given:
+                    ancestors.append(given.get(ancestors[-1], 0))
+                assert node in ancestors
             elif parent:
                 assert order.index(parent) < order.index(node)

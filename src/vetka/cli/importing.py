@@ -91,7 +91,7 @@ def _opened(config: "Config", dry_run: bool) -> Iterator["Site"]:
 
     if dry_run and current_revision(Site(config).db) is None:
         with TemporaryDirectory() as folder:
-            site = Site(Config(data_dir=Path(folder), database_url=None))
+            site = Site(Config.load(data_dir=Path(folder), database_url=None))
             migrate(site.db)
             with closing(site.db):
                 yield site

@@ -135,7 +135,7 @@ def _parsed_target(name: str, where: str) -> TargetKey:
 
 def _read_map(path: Path) -> dict[str, TargetKey]:
     mapped: dict[str, TargetKey] = {}
-    for number, (where, source, name) in enumerate(_pairs(SourceFile(path))):
+    for number, (where, source, name) in enumerate(read_pairs(path)):
         if number == 0 and _HEADER.fullmatch(name) and not re.search(r"[/\d]", source):
             continue
         target = _parsed_target(name, f"{path}, {where}")
@@ -148,8 +148,9 @@ def _read_map(path: Path) -> dict[str, TargetKey]:
     return mapped
 
 
-def _pairs(file: SourceFile) -> Iterator[tuple[str, str, str]]:
-    """From a JSON object, or from lines of `SOURCE,TYPE:ID` or `SOURCE,TYPE,ID`."""
+def read_pairs(path: Path) -> Iterator[tuple[str, str, str]]:
+    """Each pair's place in the file and its two sides: from a JSON object, `A,TYPE:ID` or `A,TYPE,ID`."""
+    file = SourceFile(path)
     if file.kind() == "json":
         try:
             with file.text() as text:
