@@ -1,12 +1,17 @@
 """What a suite is given: the options, and servers that are cleaned up after it."""
 
+import os
+import shutil
+import sqlite3
 import tempfile
-from collections.abc import Mapping
-from contextlib import ExitStack
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bench.processes import BenchError
+from tests.support import postgres
+
+from bench.processes import SERVER_CORE, BenchError, pinned
 from bench.servers import isso
 from bench.servers.base import Server
 from bench.servers.remark42 import Remark42
@@ -33,9 +38,23 @@ class Run:
 
     def vetka(self, **env: str) -> Vetka:
         """An installation with an empty database of the chosen kind, not yet running."""
-        if self.database == "postgresql":
-            raise BenchError("PostgreSQL is not supported yet")
-        return Vetka(self.folder(), None, env)
+        return self._vetka_in(self.folder(), env)
+
+    def kept_vetka(self, name: str, fill: Callable[[Vetka], object]) -> Vetka:
+        """An installation that is filled on first use, and kept for as long as the schema stays the same."""
+        folder = self.work / "kept" / f"{name}-{self.database}"
+        stamp, schema = folder / "schema.txt", self._schema()
+        if stamp.exists() and stamp.read_text() == schema:
+            _read_into_memory(folder)
+            return self._vetka_in(folder, {})
+        if folder.exists():
+            shutil.rmtree(folder)
+        folder.mkdir(parents=True)
+        vetka = self._vetka_in(folder, {})
+        fill(vetka)
+        os.sync()  # or the first durable commit would wait for gigabytes to be written
+        stamp.write_text(schema)
+        return vetka
 
     def peers(self) -> list[Server]:
         """Isso and, if its binary was given, Remark42: empty and running."""
@@ -43,3 +62,26 @@ class Run:
         if self.remark42:
             peers.insert(0, Remark42(self.folder(), self.remark42))
         return [self.cleanup.enter_context(peer.running()) for peer in peers]
+
+    def _vetka_in(self, folder: Path, env: Mapping[str, str]) -> Vetka:
+        if self.database == "sqlite":
+            return Vetka(folder, None, env)
+        if postgres.binaries() is None:
+            raise BenchError("PostgreSQL is not installed")
+        with pinned(SERVER_CORE):
+            cluster = self.cleanup.enter_context(postgres.cluster(folder, durable=True))
+        return Vetka(folder, cluster.url("postgres"), env)
+
+    def _schema(self) -> str:
+        empty = Vetka(self.folder(), None, {})
+        empty.cli("migrate")
+        with closing(sqlite3.connect(empty.data_dir / "vetka.db")) as db:
+            return repr(db.execute("SELECT sql FROM sqlite_master ORDER BY name").fetchall())
+
+
+def _read_into_memory(folder: Path) -> None:
+    """Leaves kept data in the system's file cache, where newly made data is."""
+    with Path(os.devnull).open("wb") as nowhere:
+        for path in filter(Path.is_file, folder.rglob("*")):
+            with path.open("rb") as file:
+                shutil.copyfileobj(file, nowhere)

@@ -9,14 +9,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
+from tests.support.postgres import free_port
+
 from bench.client import HOST, Answer, Client, Request
 from bench.processes import SERVER_CORE, BenchError, cpu_seconds, pinned, resident_mib
 from bench.threads import Thread
-
-
-def free_port() -> int:
-    with socket.create_server((HOST, 0)) as listener:
-        return int(listener.getsockname()[1])
 
 
 def address(visitor: int) -> str:

@@ -36,7 +36,7 @@ class Vetka(Server):
 
     def __init__(self, folder: Path, database_url: str | None, env: Mapping[str, str]) -> None:
         super().__init__(folder)
-        self.data_dir = folder / "data"
+        self.data_dir = folder / "vetka-data"
         self.database_url = database_url
         self.env = dict(env)
         self.api = "comments"

@@ -1,0 +1,93 @@
+"""A large site whose reads are spread evenly over its threads, so that the cache mostly misses.
+
+It finds the highest sustained rate with 1% writes, then holds 70% of it for ten minutes.
+Sizes: `comments`, `targets`, `seconds` (finding the rate) and `soak_seconds`.
+"""
+
+import dataclasses
+import itertools
+import random
+import secrets
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+
+from bench import large_site
+from bench.client import Request
+from bench.load import saturate
+from bench.open_loop import offer
+from bench.processes import BenchError
+from bench.results import Row, at_most
+from bench.run import Run
+from bench.servers.vetka import Vetka
+from bench.threads import texts
+
+SHARE_OF_HIGHEST_RATE = 0.7
+READ_P99_MS = {"sqlite": 20, "postgresql": 50}
+
+
+def measure(run: Run) -> Iterator[Row]:
+    comments = run.size("comments", 5_000_000, quick=100_000)
+    targets = run.size("targets", 100_000, quick=2000)
+    seconds = run.size("seconds", 15, quick=2)
+    soak_seconds = run.size("soak_seconds", 600, quick=8)
+
+    vetka = run.kept_vetka(f"site-{comments}-{targets}", lambda new: large_site.fill(new, comments, targets))
+    run.cleanup.enter_context(vetka.running())
+    for number in 0, targets // 2, targets - 1:
+        if vetka.published(large_site.thread(number)) < comments // targets:
+            raise BenchError(f"thread {number} is short of comments; remove {vetka.folder}")
+
+    reads, writes = _reads(vetka, targets), _writes(vetka, targets)
+    for duration in 1, seconds:  # the first turn only warms up
+        some_reads, some_writes = (
+            itertools.islice(reads, duration * 3000),
+            itertools.islice(writes, duration * 200),
+        )
+        highest = saturate(vetka, duration, reads=some_reads, writes=some_writes)
+    site = f"{comments:,} comments over {targets:,} targets"
+    yield Row(f"Highest sustained rate, {site}", "requests/s", highest.per_second, failed=highest.failed)
+
+    traffic = (next(writes if n % 100 == 0 else reads) for n in itertools.count(1))
+    rate = highest.per_second * SHARE_OF_HIGHEST_RATE
+    memory, wal = [], []
+    with ThreadPoolExecutor(1) as pool:
+        soak = pool.submit(offer, vetka.port, traffic, rate, soak_seconds)
+        while wait([soak], timeout=1).not_done:
+            memory.append(vetka.memory_mib(peak=False))
+            wal.append(sum(file.stat().st_size for file in vetka.data_dir.glob("*-wal")) / 2**20)
+    latencies = soak.result()
+
+    load = f"at {rate:,.0f} requests/s for {soak_seconds} s"
+    target = at_most(READ_P99_MS[run.database])
+    yield Row(f"Read p99 {load}", "ms", latencies.percentile_ms("GET", 99), {}, target, latencies.failed)
+    yield Row("Read median", "ms", latencies.percentile_ms("GET", 50))
+    yield Row("Write p99", "ms", latencies.percentile_ms("POST", 99))
+    yield Row("Peak memory of one worker", "MiB", vetka.memory_mib(), target=at_most(120))
+    yield _growth("Memory", memory, 1.1)
+    if run.database == "sqlite":
+        yield _growth("WAL", wal, 1.5)
+
+
+def _growth(what: str, samples: list[float], allowed: float) -> Row:
+    """The first quarter is left out, as caches fill in it."""
+    quarter = max(1, len(samples) // 4)
+    early, late = max(samples[quarter : 2 * quarter]), max(samples[-quarter:])
+    beside = "second quarter"
+    return Row(
+        f"{what} in the soak's last quarter", "MiB", late, {beside: early}, at_most(allowed, of=beside)
+    )
+
+
+def _reads(vetka: Vetka, targets: int) -> Iterator[Request]:
+    """Through both APIs by turns, and compressed, as browsers ask."""
+    rng = random.Random(0)
+    for api in itertools.cycle([vetka.through("comments"), vetka.through("posts")]):
+        page = api.page(large_site.thread(rng.randrange(targets)))
+        yield dataclasses.replace(page, headers={**page.headers, "Accept-Encoding": "gzip"})
+
+
+def _writes(vetka: Vetka, targets: int) -> Iterator[Request]:
+    """The data set is kept, so the texts differ in each run: a repeat would be refused."""
+    rng = random.Random(1)
+    for visitor, text in enumerate(texts(secrets.token_hex())):
+        yield vetka.post(large_site.thread(rng.randrange(targets)), text, visitor)
