@@ -13,11 +13,11 @@ from typing import Any
 
 from rich.console import Console
 from rich.progress import track
-from vetka.domain.paths import path_key
-from vetka.store.drivers import driver_for
 
 from bench.servers.vetka import Vetka
 from bench.threads import Thread, discussion
+from vetka.domain.paths import path_key
+from vetka.store.drivers import driver_for
 
 SAMPLE_THREADS = 500
 

@@ -9,13 +9,12 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tests.support import postgres
-
 from bench.processes import SERVER_CORE, BenchError, pinned
 from bench.servers import isso
 from bench.servers.base import Server
 from bench.servers.remark42 import Remark42
 from bench.servers.vetka import Vetka
+from tests.support import postgres
 
 
 @dataclass

@@ -1,11 +1,14 @@
 """A visit to every API route and every command, with the time of each step."""
 
 import itertools
-from collections import defaultdict
-from collections.abc import Mapping
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from bench.client import Request, get, with_json
+from bench.processes import BenchError
 from bench.servers.vetka import Vetka, as_user
 from bench.threads import WORDS, Thread, texts
 
@@ -20,6 +23,7 @@ class Tour:
         self.vetka = vetka
         self.thread = thread
         self.ms: defaultdict[str, list[float]] = defaultdict(list)
+        self.failed: Counter[str] = Counter()
         self._texts = texts("tour")
         self._numbers = itertools.count(1)
 
@@ -134,9 +138,10 @@ class Tour:
         request = (
             Request(method, path, headers or {}) if body is None else with_json(method, path, body, headers)
         )
-        answer = self.vetka.send(request)
-        self.ms[step].append(answer.ms)
-        return answer.json() if answer.body and "json" in answer.headers.get_content_type() else None
+        with self._step(step) as times:
+            answer = self.vetka.send(request)
+            times.append(answer.ms)
+            return answer.json() if answer.body and "json" in answer.headers.get_content_type() else None
 
     def commands(self) -> None:
         """Can be taken once only: it moves the thread."""
@@ -169,5 +174,14 @@ class Tour:
         self._run("targets rehost", "old.example.org", "new.example.org")
 
     def _run(self, command: str, *arguments: str, stdin: str = "") -> None:
-        finished = self.vetka.cli(*command.split(), *arguments, stdin=stdin)
-        self.ms[f"vetka {command}"].append(finished.seconds * 1000)
+        with self._step(f"vetka {command}") as times:
+            times.append(self.vetka.cli(*command.split(), *arguments, stdin=stdin).seconds * 1000)
+
+    @contextmanager
+    def _step(self, step: str) -> Iterator[list[float]]:
+        """A step that fails is counted and has no time, and the tour goes on."""
+        try:
+            yield self.ms[step]
+        except BenchError as problem:
+            self.failed[step] += 1
+            print(problem, file=sys.stderr)

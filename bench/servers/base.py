@@ -9,11 +9,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
-from tests.support.postgres import free_port
-
 from bench.client import HOST, Answer, Client, Request
 from bench.processes import SERVER_CORE, BenchError, cpu_seconds, pinned, resident_mib
 from bench.threads import Thread
+from tests.support.postgres import free_port
 
 
 def address(visitor: int) -> str:

@@ -22,7 +22,9 @@ SECRET = secrets.token_hex(32)
 @functools.cache
 def _token(user: int) -> str:
     person = {"id": f"anonymous_{user}", "name": f"Visitor {user}"}
-    return jwt.encode({"aud": SITE, "exp": int(time.time()) + 86_400, "user": person}, SECRET)
+    return jwt.encode(
+        {"aud": SITE, "exp": int(time.time()) + 86_400, "user": person}, jwt.Key.from_secret(SECRET)
+    )
 
 
 class Remark42(Server):

@@ -26,7 +26,10 @@ NO_RATE_LIMIT = 1_000_000
 def as_user(user: int) -> Mapping[str, str]:
     """The headers of a reader whom the host site has signed in."""
     claims = {"sub": str(user), "name": f"Visitor {user}", "aud": "vetka", "exp": int(time.time()) + 86_400}
-    return {"Authorization": f"Bearer {jwt.encode(claims, JWT_SECRET)}", "X-Forwarded-For": address(user)}
+    return {
+        "Authorization": f"Bearer {jwt.encode(claims, jwt.Key.from_secret(JWT_SECRET))}",
+        "X-Forwarded-For": address(user),
+    }
 
 
 class Vetka(Server):

@@ -16,7 +16,7 @@ from bench.workloads import cached_reads, check_page, mixed, page_after_write_ms
 def measure(run: Run) -> Iterator[Row]:
     thread = discussion("usual", run.size("thread", 2000, quick=200))
     nodes = thread.nodes_on_first_page()
-    long = discussion("long", run.size("long_thread", 200_000, quick=2000))
+    long = discussion("long", run.size("long_thread", 200_000, quick=3000))
     replies = run.size("replies", 10_000, quick=500)
     wide = from_parents("wide", [None] * (nodes - PAGE_REPLIES) + [1] * replies)
     inbox = discussion("inbox", 1)

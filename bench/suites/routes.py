@@ -15,7 +15,7 @@ from bench.threads import Thread, discussion, from_parents
 from bench.tours import Tour
 
 READ_LIMIT_MS = 200
-HELP_LIMIT_MS = 300
+TARGETS = {"vetka --help": at_most(300)}
 TIMED_ELSEWHERE = {"GET /api/v1/comments/stream"}
 
 
@@ -44,7 +44,7 @@ def measure(run: Run) -> Iterator[Row]:
         tour.ms["vetka import-legacy"].append(imported.seconds * 1000)
         tour.commands()
 
-    rows = [_row(step, {shape: each.ms[step] for shape, each in tours.items()}) for step in tour.ms]
+    rows = [_row(step, tours) for step in tour.ms]
     yield from sorted(rows, key=lambda row: (row.work.startswith("`vetka"), -row.value))
 
     described = {f"{method.upper()} {path}" for path, methods in paths.items() for method in methods}
@@ -54,13 +54,12 @@ def measure(run: Run) -> Iterator[Row]:
     yield Row("In OpenAPI but not timed", "routes", len(untimed), target=at_most(0))
 
 
-def _row(step: str, samples: dict[str, list[float]]) -> Row:
-    medians = {shape: statistics.median(times) for shape, times in samples.items()}
-    limit = READ_LIMIT_MS if step.startswith("GET") else HELP_LIMIT_MS if step == "vetka --help" else None
+def _row(step: str, tours: dict[str, Tour]) -> Row:
+    medians = {shape: statistics.median(tour.ms[step]) for shape, tour in tours.items() if tour.ms[step]}
+    failed = sum(tour.failed[step] for tour in tours.values())
+    target = at_most(READ_LIMIT_MS) if step.startswith("GET") else TARGETS.get(step)
     name, comma, variant = step.partition(", ")
-    return Row(
-        f"`{name}`{comma}{variant}", "ms", max(medians.values()), medians, at_most(limit) if limit else None
-    )
+    return Row(f"`{name}`{comma}{variant}", "ms", max(medians.values(), default=0), medians, target, failed)
 
 
 def _odd_thread(size: int) -> Thread:
