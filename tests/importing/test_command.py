@@ -1,0 +1,61 @@
+"""`vetka import-legacy` as a process."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.importing import samples as s
+from tests.importing.samples import PAGE, as_csv, row
+from tests.importing.test_loading import THREAD, check_tree
+from tests.support.api import wait_until
+from tests.support.servers import environment
+
+only_sqlite = pytest.mark.parametrize("database_kind", ["sqlite"])
+
+
+@only_sqlite
+def test_the_report_as_json_and_as_a_table(cli, tmp_path):
+    file = s.saved(
+        tmp_path, as_csv([row(1), row("[red]\x1b2", 9, url="http://localhost:4000/a"), row(3, status="?")])
+    )
+    table = cli("import-legacy", "--source=csv", file, "--dry-run").stdout
+    assert "[red]2  PARENT_NOT_FOUND" in table
+    assert "vetka targets rehost https://localhost:4000 https://example.org" in table
+    report = json.loads(cli("import-legacy", "--source=csv", file, "--json").stdout)
+    assert [report[key] for key in ("read", "created", "updated", "skipped")] == [3, 2, 0, 1]
+    assert [(p["row"], p["code"]) for p in report["problems"]] == [
+        (3, "PARENT_NOT_FOUND"),
+        (4, "STATUS_UNKNOWN"),
+    ]
+    assert report["hosts"] == {"example.org": 1, "localhost:4000": 1}
+
+
+@only_sqlite
+def test_neither_a_refusal_nor_a_dry_run_creates_a_database(cli, tmp_path):
+    file, data_dir = s.saved(tmp_path, as_csv([row(1)])), tmp_path / "new"
+    wrong = cli("import-legacy", "--source=wordpress", file, "--json", data_dir=data_dir)
+    assert (wrong.returncode, wrong.stdout, len(wrong.stderr.splitlines())) == (1, "", 1)
+    dry = cli("import-legacy", "--source=csv", file, "--json", "--dry-run", data_dir=data_dir)
+    assert json.loads(dry.stdout)["created"] == 1
+    assert not data_dir.exists()
+
+
+def test_a_killed_import_is_finished_by_the_next_while_the_site_is_served(api, site, cli, config, tmp_path):
+    size = 8000
+    file = s.saved(tmp_path, as_csv([row(n, n // 5 or "", url=PAGE) for n in range(1, size + 1)]))
+    api.open_up()
+    command = [sys.executable, "-m", "vetka", "import-legacy", "--source=csv", file]
+    with subprocess.Popen(
+        command, env=environment(config), cwd=tmp_path, stdout=subprocess.DEVNULL
+    ) as process:
+        wait_until(lambda: api.count(THREAD), 90)
+        api.comment(target=THREAD)
+        process.kill()
+    check_tree(site)
+    report = json.loads(cli("import-legacy", "--source=csv", file, "--json").stdout)
+    assert (report["read"], report["updated"], report["problems"]) == (size, 0, [])
+    assert report["skipped"] > 0
+    assert api.count(THREAD) == size + 1
+    check_tree(site)
