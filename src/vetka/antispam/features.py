@@ -16,7 +16,7 @@ from zlib import crc32
 from vetka.antispam.links import find_links, host_of, names_a_site
 from vetka.domain.search import fold, split_words, stem
 
-FEATURE_COUNT = 2**20
+FEATURE_COUNT = 2**19
 
 Number = TypeVar("Number", int, float)
 

@@ -1,0 +1,132 @@
+"""Training the built-in filter's model."""
+
+from array import array
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from vetka.antispam import model
+from vetka.antispam.features import features_of, pack, unpack
+from vetka.domain import clock
+from vetka.domain.actors import Actor, Permission
+from vetka.domain.spam import lesson_of
+from vetka.site import Site
+from vetka.store import comments, spam, spam_examples
+from vetka.store.spam_examples import Lesson
+from vetka.store.sql import Tx
+
+MIN_EXAMPLES = 5
+"""Of each class. With fewer there is no model."""
+
+_KEPT = 50_000  # examples of each class; more than a wave, so that undoing one loses nothing older
+_USED = 2000  # of those, in one training
+_MAX_SPAM_PER_GOOD = 10  # spam alone would make everyday words look like spam
+_BATCH = 250
+_LEASE = clock.MINUTE
+_REST_FACTOR = 20  # training in the background takes about a twentieth of one core at most
+
+
+class Trained(NamedTuple):
+    spam: int
+    good: int
+
+    @property
+    def is_enough(self) -> bool:
+        return min(self) >= MIN_EXAMPLES
+
+
+def train_filter(site: Site, actor: Actor) -> Trained:
+    """Gather what moderators and imports have said, and train on it now."""
+    actor.require(Permission.MODERATE)
+    gather_examples(site)
+    site.db.write(spam_examples.note_change)
+    return _train(site)
+
+
+def gather_examples(site: Site) -> None:
+    """Take in comments that were stored in bulk, as an import's are. The next training uses them."""
+    for is_spam in (True, False):
+        with site.db.read() as tx:
+            missing = spam_examples.unlearned(tx, is_spam, 2 * _USED)
+        for ids in _batches(missing):
+            site.db.write(partial(_add_lessons, ids))
+
+
+def keep_trained(site: Site) -> None:
+    """Train if the examples have changed. Any worker may call this often: one at a time does the work."""
+    with site.db.peek() as tx:
+        if not _is_due(tx):
+            return
+    if site.db.write(_claim):
+        started = clock.now()
+        _train(site)
+        rest_until = started + (clock.now() - started) * _REST_FACTOR
+        site.db.write(partial(spam.set_marks, rest_until=min(rest_until, clock.now() + _LEASE)))
+
+
+def _is_due(tx: Tx) -> bool:
+    marks = spam.marks(tx)
+    return marks.model < marks.examples and marks.rest_until <= clock.now()
+
+
+def _claim(tx: Tx) -> bool:
+    if is_due := _is_due(tx):
+        spam.set_marks(tx, rest_until=clock.now() + _LEASE)
+    return is_due
+
+
+def _add_lessons(ids: Sequence[str], tx: Tx) -> None:
+    lessons = [
+        Lesson(comment.id, is_spam, comment.decided_at or comment.created_at)
+        for comment in comments.by_ids(tx, ids)
+        if (is_spam := lesson_of(comment)) is not None
+    ]
+    spam_examples.add(tx, lessons)
+
+
+def _train(site: Site) -> Trained:
+    with site.db.read() as tx:
+        version = spam.marks(tx).examples
+        good_ids = _chosen(spam_examples.newest(tx, False, _KEPT), _USED)
+        spam_ids = _chosen(spam_examples.newest(tx, True, _KEPT), _USED)
+    good = _features(site, good_ids)
+    bad = _features(site, spam_ids)[: _MAX_SPAM_PER_GOOD * max(len(good), MIN_EXAMPLES)]
+    trained = Trained(len(bad), len(good))
+    examples = [(features, True) for features in bad] + [(features, False) for features in good]
+    weights = model.train(examples).to_bytes() if trained.is_enough else None
+
+    def save(tx: Tx) -> None:
+        if version > spam.marks(tx).model:  # or a later training has overtaken this one
+            spam_examples.save_model(tx, min(trained), weights)
+            spam.set_marks(tx, model=version)
+
+    site.db.write(save)
+    for is_spam in (True, False):
+        while site.db.write(partial(spam_examples.prune, is_spam=is_spam, keep=_KEPT, limit=4 * _BATCH)):
+            pass
+    return trained
+
+
+def _chosen(newest_first: list[str], count: int) -> list[str]:
+    """The newest, and a sample of the older ones, so that one wave does not push out all the rest."""
+    recent, older = newest_first[: count // 2], newest_first[count // 2 :]
+    older.sort(key=lambda comment_id: comment_id[-8:])  # an id ends in random digits
+    return (recent + older)[:count]
+
+
+def _features(site: Site, comment_ids: Sequence[str]) -> list["array[int]"]:
+    """The examples' features, in order. Those not yet read from their texts are read and stored."""
+    found = []
+    for ids in _batches(comment_ids):
+        with site.db.read() as tx:
+            known = spam_examples.features(tx, ids)
+            unread = comments.by_ids(tx, [key for key in ids if key not in known])
+        if fresh := {comment.id: pack(features_of(comment.body)) for comment in unread if comment.body}:
+            site.db.write(partial(spam_examples.set_features, packed=fresh))
+        known |= fresh
+        found += [unpack(known[key]) for key in ids if key in known]
+    return found
+
+
+def _batches(ids: Sequence[str]) -> Iterator[Sequence[str]]:
+    return (ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH))
