@@ -69,6 +69,9 @@ class ResponseCache:
             if recipe in self._entries:
                 self._entries.move_to_end(recipe)
             return entry.answer
+        # Any other build began after this request did, whether it has finished or not.
+        if (later := self._entries.get(recipe)) and later is not entry:
+            return later.answer
         if recipe not in self._building:
             self._building[recipe] = asyncio.create_task(self._build(recipe))
         return (await asyncio.shield(self._building[recipe])).answer
