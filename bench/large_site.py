@@ -33,9 +33,15 @@ def thread(number: int) -> Thread:
     return Thread(f"article-{number}", [])
 
 
+def original(number: int, size: int) -> Thread:
+    """The imported thread that this one is, or is a copy of."""
+    number %= SAMPLE_THREADS
+    return discussion(thread(number).name, size, shape=number)
+
+
 def fill(vetka: Vetka, comments: int, targets: int) -> None:
     sampled = min(SAMPLE_THREADS, targets)
-    sample = [discussion(thread(n).name, comments // targets, shape=n) for n in range(sampled)]
+    sample = [original(number, comments // targets) for number in range(sampled)]
     vetka.load(sample)
     vetka.publish_at_once()
     driver = driver_for(vetka.database_url, vetka.data_dir)

@@ -1,4 +1,7 @@
-"""Reading and writing one thread, beside Isso and Remark42."""
+"""Reading and writing one thread, beside Isso and Remark42.
+
+Sizes: `thread`, `long_thread`, `replies`, `seconds` and `rounds` (of each load), and `samples`.
+"""
 
 import statistics
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -14,9 +17,9 @@ from bench.workloads import cached_reads, check_page, mixed, page_after_write_ms
 
 
 def measure(run: Run) -> Iterator[Row]:
-    thread = discussion("usual", run.size("thread", 2000, quick=200))
+    thread = discussion("usual", run.size("thread", 2000, quick=2000))
     nodes = thread.nodes_on_first_page()
-    long = discussion("long", run.size("long_thread", 200_000, quick=3000))
+    long = discussion("long", run.size("long_thread", 200_000, quick=4000))
     replies = run.size("replies", 10_000, quick=500)
     wide = from_parents("wide", [None] * (nodes - PAGE_REPLIES) + [1] * replies)
     inbox = discussion("inbox", 1)
@@ -52,7 +55,7 @@ def measure(run: Run) -> Iterator[Row]:
     for api in apis:
         yield from _after_write_rows(api, thread, others, samples, peer_times, with_targets=sqlite)
 
-    # Remark42 spends about a second on each rebuild, so a short run would see too few of them.
+    # Remark42 spends half a second on each rebuild, so a short run would see too few of them.
     work = "99% reads and 1% writes"
     yield from rates(work, lambda s: mixed(s, thread, seconds * 3), 1, 50 if sqlite else None)
     work = "Published writes"

@@ -34,7 +34,8 @@ def measure(run: Run) -> Iterator[Row]:
     vetka = run.kept_vetka(f"site-{comments}-{targets}", lambda new: large_site.fill(new, comments, targets))
     run.cleanup.enter_context(vetka.running())
     for number in 0, targets // 2, targets - 1:
-        if vetka.published(large_site.thread(number)) < comments // targets:
+        nodes = vetka.nodes(vetka.send(vetka.page(large_site.thread(number))))
+        if nodes < large_site.original(number, comments // targets).nodes_on_first_page():
             raise BenchError(f"thread {number} is short of comments; remove {vetka.folder}")
 
     reads, writes = _reads(vetka, targets), _writes(vetka, targets)
