@@ -5,6 +5,7 @@ from functools import partial
 from itertools import count
 
 from vetka.actions.unit import Unit
+from vetka.antispam import examples
 from vetka.domain.comments import Change, Comment
 from vetka.domain.tree import settle
 from vetka.store import comments, search
@@ -22,6 +23,7 @@ def apply(unit: Unit, changes: Iterable[Change]) -> dict[str, Comment]:
         settled = [Change(old, new if old else new._replace(seq=next(seqs))) for old, new in settled]
     comments.save(tx, settled)
     search.follow(tx, settled)
+    examples.follow(tx, settled, unit.now)
     for change in settled:
         if change.is_public:
             unit.touch(change.new.target_id, change.new.is_approved - change.was_approved)

@@ -100,6 +100,7 @@ Index("ix_comments_target", _c.target_id, _c.created_at)
 partial_index("ix_comments_author", _c.author_id, _c.target_id, where=_c.author_id.is_not(None))
 partial_index("ix_comments_guest", _c.guest_id, _c.target_id, where=_c.guest_id.is_not(None))
 partial_index("ix_comments_email", _c.guest_email_key, where=_c.guest_email_key.is_not(None))
+partial_index("ix_comments_network", _c.network_hash, where=_c.network_hash.is_not(None))
 partial_index("ix_comments_text", _c.text_hash, _c.created_at, where=_c.text_hash.is_not(None))
 
 # A day's submissions as ids and hashes, for idempotency and the duplicate window.
