@@ -39,7 +39,7 @@ class Config(BaseSettings):
     preview_origins: CommaList = ()
     public_url: str | None = None
     trusted_proxies: CommaList = ("127.0.0.0/8", "::1")
-    cache_mb: int = Field(16, ge=1)
+    cache_mb: int = Field(8, ge=1)
     log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = "info"
 
     jwt_secret: Secret = None

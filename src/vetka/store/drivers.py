@@ -77,6 +77,7 @@ class Sqlite:
             "synchronous=FULL",
             "foreign_keys=ON",
             "secure_delete=ON",
+            "cache_size=-1024",  # KiB. Any commit empties the readers' caches, so more is mostly wasted.
             f"journal_size_limit={8 << 20}",
         ):
             self._when_free(connection, f"PRAGMA {pragma}")

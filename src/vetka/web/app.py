@@ -27,6 +27,7 @@ from vetka.web.admin_api import antispam, authors, comments, deliveries, privacy
 from vetka.web.gateway import Gateway
 from vetka.web.openapi import describe
 from vetka.web.problems import handle_errors
+from vetka.web.process import tune_process
 
 # The router tries them in turn, so the busiest come first.
 _ROUTES = (
@@ -73,4 +74,6 @@ def from_environment() -> Gateway:
     config = Config.load()
     log_to_stderr(config.log_level)
     start_tracing()
-    return build_app(Site(config))
+    app = build_app(Site(config))
+    tune_process()
+    return app

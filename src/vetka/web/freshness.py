@@ -48,6 +48,7 @@ class Freshness:
     async def _ask(self) -> None:
         try:
             while self._waiting:
+                await asyncio.sleep(0)  # requests that have already arrived join this query
                 keys, waiting, self._wanted, self._waiting = self._wanted, self._waiting, set(), []
                 try:
                     found = await self._lane.run(self._query, keys)

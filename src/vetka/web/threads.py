@@ -34,7 +34,7 @@ class Lane:
 
 class Lanes:
     def __init__(self, site: Site) -> None:
-        self.reads = Lane("read", threads=6, queue=2048)
+        self.reads = Lane("read", threads=4, queue=2048)
         self.writes = Lane("write", threads=16, queue=256)
         self.outside = Lane("outside", threads=8, queue=512)
         """For what may wait on someone else: a host's hook, a key server, a password hash."""
