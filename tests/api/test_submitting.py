@@ -208,9 +208,10 @@ def test_authors_delete_only_their_own_comments(api):
     answer = ok(api.submit(), 201)
     token = {"X-Author-Token": answer["meta"]["author_token"]}
     first, second, users = answer["data"]["id"], api.comment(headers=token), api.comment(headers=as_user())
-    mine = lambda headers: ok(api.get("/api/v1/comments/mine", params=where(ARTICLE), headers=headers))[
-        "data"
-    ]  # noqa: E731
+
+    def mine(headers):
+        return ok(api.get("/api/v1/comments/mine", params=where(ARTICLE), headers=headers))["data"]
+
     assert [node["id"] for node in mine(token)] == [second, first]
     assert [node["id"] for node in mine(as_user())] == [users]
     url = f"/api/v1/comments/{first}"

@@ -1,5 +1,6 @@
 """Submitting a comment."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -62,7 +63,10 @@ class Submitted(NamedTuple):
         return PUBLISHED if self.node.status == "approved" else AWAITING_MODERATION
 
 
-def submit(site: Site, actor: Actor, form: Submission) -> Submitted:
+def submit(
+    site: Site, actor: Actor, form: Submission, first: Callable[[Unit], object] | None = None
+) -> Submitted:
+    """`first` runs in the same transaction, so it is undone if the comment is refused."""
     if actor.role and not actor.is_staff:
         raise Refusal(Code.FORBIDDEN)
     ask_resolvers(site, [form.target])
@@ -75,7 +79,13 @@ def submit(site: Site, actor: Actor, form: Submission) -> Submitted:
         verdict = Verdict()
     else:
         verdict = screen(site, settings, candidate)
-    submitted = perform(site, lambda unit: _store(unit, form, candidate, verdict, settings))
+
+    def store(unit: Unit) -> Submitted:
+        if first:
+            first(unit)
+        return _store(unit, form, candidate, verdict, settings)
+
+    submitted = perform(site, store)
     if submitted.outcome:
         SUBMISSIONS.labels(submitted.outcome).inc()
     return submitted

@@ -2,13 +2,18 @@
 
 import os
 import socket
+import subprocess
+import sys
 import tempfile
 from contextlib import ExitStack
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from vetka.cli.shared import fail, open_site, say
+
+if TYPE_CHECKING:
+    from vetka.site import Site
 
 commands = typer.Typer()
 
@@ -65,12 +70,27 @@ def _check_port(host: str, port: int) -> None:
 
 
 def _prepare(*, demo: bool, upgrade: bool) -> None:
+    from vetka.actions.accounts import new_set_up_link
     from vetka.actions.demo import seed_demo
 
-    site = open_site(create=True, upgrade=upgrade)
+    site = open_site(create=True, upgrade=_migrate_in_a_child if upgrade else _refuse_to_migrate)
     base_url = site.config.base_url
     say(f"Vetka is starting at {base_url}")
     if demo:
         seed_demo(site)
         say(f"The demo thread: {base_url}/demo")
+    if link := new_set_up_link(site):
+        say(f"Create the first console account with this one-time link: {link}")
+    else:
+        say(f"The moderation console: {base_url}/admin")
     site.db.close()
+
+
+def _migrate_in_a_child(_: "Site") -> None:
+    """Alembic would otherwise stay in the server's memory for good."""
+    if status := subprocess.run([sys.executable, "-m", "vetka", "migrate"]).returncode:
+        raise SystemExit(status)
+
+
+def _refuse_to_migrate(site: "Site") -> None:
+    fail(f"The schema of {site.db.driver.location} is not up to date. Run `vetka migrate`.")

@@ -1,7 +1,7 @@
 """What commands share: opening the site, and reporting."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
@@ -12,23 +12,28 @@ if TYPE_CHECKING:
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
 
 
-def open_site(*, create: bool = False, upgrade: bool = True) -> "Site":
+def _migrate(site: "Site") -> None:
+    from vetka.store.migrations import migrate
+
+    if migrate(site.db):
+        say(f"Created a new database: {site.db.driver.location}")
+
+
+def open_site(*, create: bool = False, upgrade: Callable[["Site"], None] = _migrate) -> "Site":
     """The configured site, with its schema up to date. Only with `create` may its database be new."""
     from vetka.config import Config
     from vetka.site import Site
-    from vetka.store.migrations import REVISIONS, current_revision, migrate
+    from vetka.store.migrations import REVISIONS, current_revision
     from vetka.telemetry import log_to_stderr
 
     site = Site(Config.load())
     log_to_stderr(site.config.log_level)
-    location = site.db.driver.location
     revision = current_revision(site.db)
     if revision is None and not create:
+        location = site.db.driver.location
         fail(f"There is no Vetka database at {location}. Check VETKA_DATA_DIR or VETKA_DATABASE_URL.")
-    if revision != REVISIONS[-1] and not upgrade:
-        fail(f"The schema of {location} is not up to date. Run `vetka migrate`.")
-    if migrate(site.db):
-        say(f"Created a new database: {location}")
+    if revision != REVISIONS[-1]:
+        upgrade(site)
     return site
 
 

@@ -7,6 +7,7 @@ from sqlalchemy import func, select, tuple_, update
 
 from vetka.domain.comments import Change, Comment
 from vetka.domain.cursors import Position
+from vetka.store import tallies
 from vetka.store.sql import Statement, Tx, insertion, one_of, param, params, word
 from vetka.store.tables.comments import comments
 
@@ -56,7 +57,9 @@ def next_seq(tx: Tx) -> int:
 
 
 def insert(tx: Tx, rows: Iterable[Comment]) -> None:
+    rows = list(rows)
     tx.run_many(_INSERT, (comment._asdict() for comment in rows))
+    tallies.shift(tx, come=rows)
 
 
 def save(tx: Tx, changes: Sequence[Change]) -> None:
@@ -69,6 +72,7 @@ def save(tx: Tx, changes: Sequence[Change]) -> None:
             by_columns.setdefault(names, []).append(new)
     for names, rows in by_columns.items():
         tx.run_many(_updating(names), (comment._asdict() for comment in rows))
+    tallies.shift(tx, gone=(old for old, _ in changes if old), come=(new for old, new in changes if old))
 
 
 @cache

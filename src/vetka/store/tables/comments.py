@@ -93,13 +93,14 @@ partial_index("ix_comments_replies", _c.parent_id, _c.path, where=PUBLIC_REPLY)
 partial_index("ix_comments_pinned", _c.target_id, _c.pinned_at, where=_c.pinned_at.is_not(None))
 
 # Moderators' lists.
-Index("ix_comments_status", _c.status, _c.created_at, _c.id)
-Index("ix_comments_target", _c.target_id, _c.created_at)
+Index("ix_comments_status", _c.status, _c.created_at, _c.id, _c.is_spam)
+Index("ix_comments_target", _c.target_id, _c.status, _c.created_at)
 
 # One person's comments.
 partial_index("ix_comments_author", _c.author_id, _c.target_id, where=_c.author_id.is_not(None))
+partial_index("ix_comments_history", _c.author_id, _c.created_at, where=_c.author_id.is_not(None))
 partial_index("ix_comments_guest", _c.guest_id, _c.target_id, where=_c.guest_id.is_not(None))
-partial_index("ix_comments_email", _c.guest_email_key, where=_c.guest_email_key.is_not(None))
+partial_index("ix_comments_email", _c.guest_email_key, _c.created_at, where=_c.guest_email_key.is_not(None))
 partial_index("ix_comments_network", _c.network_hash, where=_c.network_hash.is_not(None))
 partial_index("ix_comments_text", _c.text_hash, _c.created_at, where=_c.text_hash.is_not(None))
 
