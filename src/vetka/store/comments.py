@@ -8,7 +8,7 @@ from sqlalchemy import func, select, tuple_, update
 from vetka.domain.comments import Change, Comment
 from vetka.domain.cursors import Position
 from vetka.store import tallies
-from vetka.store.sql import Statement, Tx, insertion, one_of, param, params, word
+from vetka.store.sql import BULK_ROWS, Statement, Tx, insertion, one_of, param, params, word
 from vetka.store.tables.comments import comments
 
 _c = comments.c
@@ -58,7 +58,10 @@ def next_seq(tx: Tx) -> int:
 
 def insert(tx: Tx, rows: Iterable[Comment]) -> None:
     rows = list(rows)
-    tx.run_many(_INSERT, (comment._asdict() for comment in rows))
+    if len(rows) >= BULK_ROWS:
+        tx.insert_many(comments, Comment._fields, rows)
+    else:
+        tx.run_many(_INSERT, (comment._asdict() for comment in rows))
     tallies.shift(tx, come=rows)
 
 

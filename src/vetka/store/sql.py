@@ -15,6 +15,7 @@ from sqlalchemy import (
     ClauseElement,
     ColumnElement,
     Table,
+    TableClause,
     TypeDecorator,
     bindparam,
     insert,
@@ -29,6 +30,9 @@ from sqlalchemy.types import NullType
 
 Kind = Literal["sqlite", "postgresql"]
 Row = Sequence[Any]
+
+BULK_ROWS = 20
+"""From about this many rows on, `Tx.insert_many` is quicker than `Tx.run_many`."""
 
 _DIALECTS: dict[Kind, Dialect] = {
     "sqlite": sqlite.dialect(paramstyle="named"),
@@ -164,6 +168,16 @@ class Tx:
             if self._observer:
                 self._observer(compiled.sql, self._bind(compiled, batch[0]))
             self.connection.cursor().executemany(compiled.sql, (self._bind(compiled, row) for row in batch))
+
+    def insert_many(self, table: TableClause, names: Sequence[str], rows: Iterable[Row]) -> None:
+        """Rows as plain tuples, by the database's quickest way in. It suits a long run of new rows."""
+        into = f"{table.name} ({', '.join(map(_DIALECTS[self.kind].identifier_preparer.quote, names))})"
+        if self.kind == "sqlite":
+            self.connection.executemany(f"INSERT INTO {into} VALUES ({', '.join('?' * len(names))})", rows)
+            return
+        with self.connection.cursor().copy(f"COPY {into} FROM STDIN") as copy:
+            for row in rows:
+                copy.write_row(row)
 
     def stream(self, query: Query, /, **values: Any) -> Iterator[Any]:
         """The rows of a large result, a thousand at a time in memory."""
