@@ -1,0 +1,110 @@
+"""Forgetting a person."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from functools import partial
+
+from vetka.actions import tree
+from vetka.actions.authors import address_digest, user_digest
+from vetka.actions.batches import batches, perform_in_turn
+from vetka.actions.people import Person, find_person, require_say_over
+from vetka.actions.unit import Unit, perform
+from vetka.domain.actors import Actor, Permission
+from vetka.domain.comments import Change, Comment
+from vetka.domain.events import CommentDeleted
+from vetka.domain.people import Selector
+from vetka.site import Site
+from vetka.store import authors, comments, people, traces
+from vetka.store.migrations import drop_copies
+from vetka.store.scrub import scrub
+
+
+@dataclass
+class Forgotten:
+    """What was done, or in a dry run what would be."""
+
+    dry_run: bool
+    accounts: int
+    comments: int = 0
+    deleted: int = 0
+    kept: list[str] = field(default_factory=list)
+    """The comments whose texts stay, with no author, because others replied to them."""
+    scrubbed: bool = False
+    """Whether SQLite's files are certain to hold none of the erased bytes."""
+
+
+def forget(
+    site: Site, actor: Actor, selector: Selector, *, wipe_text: bool = False, dry_run: bool = False
+) -> Forgotten:
+    """If this is cut off, the database is consistent and the same call finishes the job."""
+    require_say_over(actor, selector)
+    with site.db.read() as tx:
+        person = find_person(tx, selector)
+        answered = set() if wipe_text else people.answered_by_others(tx, set(person.comment_ids))
+        done = Forgotten(dry_run, len(person.accounts))
+        if dry_run:
+            for ids in batches(person.comment_ids):
+                _tally(done, _erasures(comments.by_ids(tx, ids), answered, now=0))
+            return done
+
+    def erase(ids: Collection[str], unit: Unit) -> list[Change]:
+        changes = _erasures(comments.by_ids(unit.tx, ids), answered, unit.now)
+        tree.apply(unit, changes)
+        for old, new in changes:
+            if old and old.status != new.status:
+                unit.emit(CommentDeleted(new.id))
+        return changes
+
+    def finish(ids: Collection[str], unit: Unit) -> list[Change]:
+        # They may have written more since the snapshot.
+        late = people.signed_comments(unit.tx, person.marks.author_ids, person.email_keys)
+        changes = erase({*ids, *late}, unit)
+        _erase_traces(unit, actor, person._replace(comment_ids=[*person.comment_ids, *late]))
+        return changes
+
+    *first, last = list(batches(person.comment_ids)) or [[]]
+    for ids in first:
+        _tally(done, perform_in_turn(site, partial(erase, ids)))
+    _tally(done, perform(site, partial(finish, last)))
+    drop_copies(site.db, older_than=0)
+    # Scrubbing is heavy, so a reader who has left nothing here does not get to start it.
+    if person.accounts or person.comment_ids or actor.can(Permission.MANAGE):
+        done.scrubbed = scrub(site.db)
+    return done
+
+
+def scrub_files(site: Site, actor: Actor) -> bool:
+    """Scrub a database of any size, though writers wait meanwhile."""
+    actor.require(Permission.MANAGE)
+    return scrub(site.db, rewrite_limit=float("inf"))
+
+
+def _erasures(rows: list[Comment], answered: set[str], now: int) -> list[Change]:
+    changes = []
+    for old in rows:
+        if old.is_approved and old.id in answered:
+            new = old._replace(lock_version=old.lock_version + 1, held_reasons=None, page_title=None)
+        elif old.status == "deleted":
+            new = old
+        else:
+            new = old.with_status("deleted", now)._replace(deleted_by_author=True)
+        changes.append(Change(old, new.anonymised(now)._replace(locale=None)))
+    return changes
+
+
+def _tally(done: Forgotten, changes: list[Change]) -> None:
+    done.comments += len(changes)
+    done.deleted += sum(new.status == "deleted" for _, new in changes)
+    done.kept += sorted(new.id for _, new in changes if new.status != "deleted")
+
+
+def _erase_traces(unit: Unit, actor: Actor, person: Person) -> None:
+    site, tx, marks = unit.site, unit.tx, person.marks
+    traces.erase(tx, marks)
+    for user in person.users:
+        authors.mark_forgotten(tx, user_digest(site, *user), unit.now)
+    for address in person.addresses:
+        authors.mark_forgotten(tx, address_digest(site, address), unit.now)
+    # The entry must not name someone who is forgetting themselves.
+    by = Actor(role=actor.role) if actor.label in marks.user_keys else actor
+    unit.audit(by, "privacy.forgot", traces.FORGOTTEN, comments=len(person.comment_ids))

@@ -1,0 +1,44 @@
+"""All that is held on one person."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from vetka.actions.batches import batches
+from vetka.actions.people import find_person, require_say_over
+from vetka.domain.actors import Actor, Permission
+from vetka.domain.clock import rfc3339
+from vetka.domain.comments import Comment
+from vetka.domain.people import Selector
+from vetka.domain.targets import Target
+from vetka.site import Site
+from vetka.store import comments, targets, traces
+
+_SHOWN = ("id", "parent_id", "created_at", "status", "body", "guest_name", "guest_email", "locale")
+_MODERATION = ("is_spam", "held_reasons", "decided_at", "network_hash")
+
+
+def export_person(site: Site, actor: Actor, selector: Selector) -> dict[str, list[dict[str, Any]]]:
+    """Lists of JSON values: `comments`, and one for each table in `store.traces`."""
+    require_say_over(actor, selector)
+    # Self-service must not become a way to test the spam filter.
+    for_staff = actor.can(Permission.MANAGE)
+    with site.db.read() as tx:
+        person = find_person(tx, selector)
+        rows = [row for ids in batches(person.comment_ids) for row in comments.by_ids(tx, ids)]
+        threads = targets.by_ids(tx, {row.target_id for row in rows})
+        held = traces.held(tx, person.marks)
+    rows.sort(key=lambda row: (row.created_at, row.id))
+    held = {"comments": [_comment(row, threads[row.target_id], for_staff) for row in rows], **held}
+    return {name: list(map(_dated, found)) for name, found in held.items()}
+
+
+def _comment(comment: Comment, target: Target, for_staff: bool) -> dict[str, Any]:
+    if comment.is_spam and comment.status == "rejected" and not for_staff:
+        comment = comment._replace(status="pending")
+    names = _SHOWN + _MODERATION if for_staff else _SHOWN
+    place = {"commentable_type": target.commentable_type, "commentable_id": target.commentable_id}
+    return {name: getattr(comment, name) for name in names} | place | {"url": target.link}
+
+
+def _dated(row: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: rfc3339(value) if name.endswith("_at") and value else value for name, value in row.items()}
