@@ -6,15 +6,16 @@ from functools import partial
 
 from vetka.actions import tree
 from vetka.actions.authors import address_digest, user_digest
-from vetka.actions.batches import batches, perform_in_turn
+from vetka.actions.batches import BATCH_SIZE, batches, perform_in_turn
 from vetka.actions.people import Person, find_person, require_say_over
 from vetka.actions.unit import Unit, perform
+from vetka.actions.votes import withdraw
 from vetka.domain.actors import Actor, Permission
 from vetka.domain.comments import Change, Comment
 from vetka.domain.events import CommentDeleted
 from vetka.domain.people import Selector
 from vetka.site import Site
-from vetka.store import authors, comments, people, traces
+from vetka.store import authors, comments, people, spam_examples, traces, votes
 from vetka.store.migrations import drop_copies
 from vetka.store.scrub import scrub
 
@@ -49,6 +50,7 @@ def forget(
 
     def erase(ids: Collection[str], unit: Unit) -> list[Change]:
         changes = _erasures(comments.by_ids(unit.tx, ids), answered, unit.now)
+        spam_examples.forget(unit.tx, ids)
         tree.apply(unit, changes)
         for old, new in changes:
             if old and old.status != new.status:
@@ -57,11 +59,15 @@ def forget(
 
     def finish(ids: Collection[str], unit: Unit) -> list[Change]:
         # They may have written more since the snapshot.
-        late = people.signed_comments(unit.tx, person.marks.author_ids, person.email_keys)
+        late = people.signed_comments(unit.tx, person.author_ids, person.email_keys)
         changes = erase({*ids, *late}, unit)
+        while _withdraw_votes(person, unit):
+            pass
         _erase_traces(unit, actor, person._replace(comment_ids=[*person.comment_ids, *late]))
         return changes
 
+    while perform_in_turn(site, partial(_withdraw_votes, person)):
+        pass
     *first, last = list(batches(person.comment_ids)) or [[]]
     for ids in first:
         _tally(done, perform_in_turn(site, partial(erase, ids)))
@@ -87,8 +93,8 @@ def _erasures(rows: list[Comment], answered: set[str], now: int) -> list[Change]
         elif old.status == "deleted":
             new = old
         else:
-            new = old.with_status("deleted", now)._replace(deleted_by_author=True)
-        changes.append(Change(old, new.anonymised(now)._replace(locale=None)))
+            new = old.with_status("deleted", now)._replace(deleted_by_author=old.is_approved)
+        changes.append(Change(old, new.anonymised(now)))
     return changes
 
 
@@ -98,8 +104,17 @@ def _tally(done: Forgotten, changes: list[Change]) -> None:
     done.kept += sorted(new.id for _, new in changes if new.status != "deleted")
 
 
+def _withdraw_votes(person: Person, unit: Unit) -> bool:
+    """Take back a batch of their votes, and say whether there were any."""
+    for author_id in person.author_ids:
+        if cast := votes.of_author(unit.tx, author_id)[:BATCH_SIZE]:
+            withdraw(unit, cast)
+            return True
+    return False
+
+
 def _erase_traces(unit: Unit, actor: Actor, person: Person) -> None:
-    site, tx, marks = unit.site, unit.tx, person.marks
+    site, tx, marks = unit.site, unit.tx, person.marks(unit.site)
     traces.erase(tx, marks)
     for user in person.users:
         authors.mark_forgotten(tx, user_digest(site, *user), unit.now)

@@ -2,10 +2,12 @@
 
 from typing import NamedTuple
 
+from vetka.antispam import bans
 from vetka.domain.actors import Actor, Permission
 from vetka.domain.comments import email_key
 from vetka.domain.errors import Code, Refusal
 from vetka.domain.people import Selector
+from vetka.site import Site
 from vetka.store import authors, comments, people
 from vetka.store.sql import Tx
 from vetka.store.traces import Marks
@@ -25,12 +27,18 @@ class Person(NamedTuple):
         return self.email_keys | {email_key(account.email) for account in self.accounts if account.email}
 
     @property
-    def marks(self) -> Marks:
+    def author_ids(self) -> list[int]:
+        return [account.id for account in self.accounts]
+
+    def marks(self, site: Site) -> Marks:
         return Marks(
-            author_ids=[account.id for account in self.accounts],
+            author_ids=self.author_ids,
             user_keys=[f"{issuer}:{subject}" for issuer, subject in self.users],
-            email_keys=self.email_keys,
             comment_ids=self.comment_ids,
+            ban_digests=[
+                *(bans.user_digest(site, *user) for user in self.users),
+                *(bans.email_digest(site, address) for address in self.addresses),
+            ],
         )
 
 

@@ -26,7 +26,7 @@ def export_person(site: Site, actor: Actor, selector: Selector) -> dict[str, lis
         person = find_person(tx, selector)
         rows = [row for ids in batches(person.comment_ids) for row in comments.by_ids(tx, ids)]
         threads = targets.by_ids(tx, {row.target_id for row in rows})
-        held = traces.held(tx, person.marks)
+        held = traces.held(tx, person.marks(site))
     rows.sort(key=lambda row: (row.created_at, row.id))
     held = {"comments": [_comment(row, threads[row.target_id], for_staff) for row in rows], **held}
     return {name: list(map(_dated, found)) for name, found in held.items()}

@@ -6,10 +6,13 @@ Every table is either here or in `IMPERSONAL`. A test holds that, so a new table
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
+import orjson
 from sqlalchemy import ColumnElement, Table, delete, select, update
 
-from vetka.store.sql import Tx, one_of
+from vetka.store.sql import Statement, Tx, one_of, param, word
 from vetka.store.tables import whole_schema
+from vetka.store.tables.comments import reports
+from vetka.store.tables.outbox import outbox
 
 FORGOTTEN = "forgotten"
 """What the audit log says in place of a person who was."""
@@ -20,8 +23,8 @@ class Marks(NamedTuple):
 
     author_ids: Collection[int]
     user_keys: Collection[str]
-    email_keys: Collection[str]
     comment_ids: Collection[str]
+    ban_digests: Collection[str]
 
 
 class Trace(NamedTuple):
@@ -50,6 +53,10 @@ TRACES = (
     # A report about their comment may quote it or name them.
     _trace("reports", cleared={"reason": ""}, comment_id="comment_ids"),
     _trace("receipts", comment_id="comment_ids"),
+    _trace("votes", "comment_id created_at", author_id="author_ids"),
+    # The ban stays in force as a keyed hash, or being forgotten would be a way to lift it.
+    _trace("bans", "created_at kind label expires_at", {"label": None}, digest="ban_digests"),
+    _trace("spam_examples", comment_id="comment_ids"),
     _trace("audit", "created_at action subject", {"actor": FORGOTTEN}, actor="user_keys"),
     _trace("audit", "created_at action subject", {"subject": FORGOTTEN}, subject="user_keys"),
     # Last, since the rows above refer to it.
@@ -64,9 +71,24 @@ IMPERSONAL = {
     "rate_hits": "keyed hashes that expire within their window",
     "forgotten": "keyed hashes that keep a person out",
     "last_purge": "counts",
+    "tallies": "counts",
+    "closing": "a time",
+    "live_changes": "comments' ids",
+    "undo": "comments' earlier statuses",
+    "accounts": "staff, who leave by `vetka staff remove`",
+    "sessions": "staff's, as hashes",
+    "listed_words": "the owner's configuration",
+    "spam_model": "weights of hashed words, trained again when an example goes",
+    "spam_marks": "counts",
     "import_threads": "digests of another system's ids",
     "import_links": "digests of another system's ids",
 }
+
+_REPORTED = Statement(select(reports.c.comment_id).where(one_of(reports.c.reporter_author_id, "author_ids")))
+_UNDELIVERED = Statement(
+    select(outbox.c.id, outbox.c.payload).where(outbox.c.kind == word("CommentReported"))
+)
+_SET_PAYLOAD = Statement(update(outbox).where(outbox.c.id == param("id")).values(payload=param("payload")))
 
 
 def held(tx: Tx, marks: Marks) -> dict[str, list[dict[str, Any]]]:
@@ -75,11 +97,21 @@ def held(tx: Tx, marks: Marks) -> dict[str, list[dict[str, Any]]]:
     for table, where, shown, _ in TRACES:
         if shown:
             rows = tx.rows(select(*table.c[shown]).where(where), **marks._asdict())
-            found.setdefault(table.name, []).extend(dict(zip(shown, row, strict=True)) for row in rows)
+            found.setdefault(str(table.name), []).extend(dict(zip(shown, row, strict=True)) for row in rows)
     return found
 
 
 def erase(tx: Tx, marks: Marks) -> None:
+    _erase_undelivered_reasons(tx, marks)
     for table, where, _, cleared in TRACES:
         change = delete(table) if cleared is None else update(table).values(cleared)
         tx.run(change.where(where), **marks._asdict())
+
+
+def _erase_undelivered_reasons(tx: Tx, marks: Marks) -> None:
+    """A report's reason is the one text that an event carries."""
+    concerned = {*marks.comment_ids, *tx.column(_REPORTED, author_ids=marks.author_ids)}
+    for job_id, payload in tx.rows(_UNDELIVERED):
+        event = orjson.loads(payload)
+        if event["comment_id"] in concerned:
+            tx.run(_SET_PAYLOAD, id=job_id, payload=orjson.dumps(event | {"reason": ""}).decode())
