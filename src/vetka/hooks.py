@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from vetka.domain.actors import Actor, User
 from vetka.domain.events import Event
+from vetka.domain.notices import NotificationChannel
 from vetka.domain.spam import SpamFilter
 from vetka.domain.targets import TargetInfo
 
@@ -19,6 +20,7 @@ CurrentUser = Callable[["Request"], User | Actor | Awaitable[User | Actor | None
 """Who is signed in to the host. Return an `Actor` to give them a staff role."""
 
 Subscriber = Callable[[Event], object]
+"""Hears of each event after its commit, at least once. It may be `async`. If it raises, it is retried."""
 
 
 @dataclass(frozen=True)
@@ -28,3 +30,4 @@ class Hooks:
     current_user: CurrentUser | None = None
     spam_filter: SpamFilter | None = None
     subscribers: Sequence[Subscriber] = ()
+    notification_channels: Sequence[NotificationChannel] = ()
