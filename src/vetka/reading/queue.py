@@ -11,9 +11,10 @@ from vetka.domain.errors import Code, Refusal
 from vetka.domain.targets import Target, TargetKey
 from vetka.reading.paging import Listing, keyset_page
 from vetka.site import Site
-from vetka.store import authors, comments, queue, targets
+from vetka.store import authors, comments, queue, queue_facts, targets
 from vetka.store.authors import Author
-from vetka.store.queue import Filter, Health
+from vetka.store.queue import Filter
+from vetka.store.queue_facts import Health
 from vetka.store.sql import Tx
 
 
@@ -54,4 +55,4 @@ def read_health(site: Site, actor: Actor) -> Health:
     """The pending queue, and the last 24 hours' comments."""
     actor.require(Permission.METRICS)
     with site.db.read() as tx:
-        return queue.health(tx, clock.now() - clock.DAY)
+        return queue_facts.health(tx, clock.now() - clock.DAY)

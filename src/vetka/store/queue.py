@@ -1,65 +1,171 @@
-"""Comments as moderators list them."""
+"""Comments as moderators list them: filtered, searched and in order of time."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import asdict, dataclass
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple, get_args
 
-from sqlalchemy import func, select
+from sqlalchemy import ColumnElement, Select, func, literal_column, select, tuple_
 
 from vetka.domain.comments import Comment, Status
 from vetka.domain.cursors import Position
+from vetka.store import comments as rows
 from vetka.store import search
-from vetka.store.comments import COLUMNS
-from vetka.store.keyset import by_time
-from vetka.store.sql import Statement, Tx, param, word
-from vetka.store.tables.comments import comments, targets
+from vetka.store.sql import Kind, Statement, Tx, param, word
+from vetka.store.tables.comments import comments, reports, targets
 
 _c = comments.c
+
+_Route = Literal["status", "target", "type", "person", "reports", "text"]
+"""The index that a query starts from. Its other conditions are hidden from the planner."""
+
+_SAMPLE = 1000
+_RARE = 200  # one comment in so many
+_SMALL_TYPE = 5000
 
 
 @dataclass(frozen=True)
 class Filter:
     status: Status | None = None
     is_spam: bool | None = None
+    reported: bool | None = None
     text: str | None = None
     commentable_type: str | None = None
     target_id: int | None = None
+    author_id: int | None = None
+    email_key: str | None = None
+    since: int | None = None
+    until: int | None = None
+    before_seq: int | None = None
+    """Leaves out what was stored after a count was taken."""
 
 
-class Health(NamedTuple):
-    pending: int
-    oldest_pending_at: int | None
-    recent: int
-    recent_rejected: int
-    recent_spam: int
+class _Key(NamedTuple):
+    created_at: int
+    id: str
+    seq: int
 
 
-_PENDING = Statement(select(func.count(), func.min(_c.created_at)).where(_c.status == word("pending")))
-_RECENT = Statement(
-    select(
-        func.count(), func.count().filter(_c.status == word("rejected")), func.count().filter(_c.is_spam)
-    ).where(
-        _c.status.in_([word(status) for status in ("pending", "approved", "rejected", "deleted")]),
-        _c.created_at > param("since"),
-    )
+_TYPE_SIZE = Statement(
+    select(func.sum(targets.c.total + 1)).where(targets.c.commentable_type == param("commentable_type"))
 )
 
 
-def page(tx: Tx, wanted: Filter, after: Position | None, limit: int) -> list[Comment]:
-    query = select(*COLUMNS)
-    if wanted.status:
-        query = query.where(_c.status == wanted.status)
-    if wanted.is_spam is not None:
-        query = query.where(_c.is_spam == wanted.is_spam)
-    if wanted.text:
-        query = query.where(search.matching(tx.kind, wanted.text))
-    if wanted.target_id is not None:
-        query = query.where(_c.target_id == wanted.target_id)
-    elif wanted.commentable_type:
-        of_type = select(targets.c.id).where(targets.c.commentable_type == wanted.commentable_type)
-        query = query.where(_c.target_id.in_(of_type))
-    return list(map(Comment._make, tx.rows(by_time(query, comments, after, limit))))
+def page(
+    tx: Tx, wanted: Filter, after: Position | None, limit: int, *, oldest: bool = False
+) -> list[Comment]:
+    """The comments beyond `after`, newest first unless `oldest`."""
+    listing = _Listing(tx, wanted, oldest)
+    start = after and _Key(after.created_at, after.id, 0)
+    keys = listing.search(start, limit) if wanted.text else listing.walk(start, limit)
+    found = {comment.id: comment for comment in rows.by_ids(tx, [key.id for key in keys])}
+    return [found[key.id] for key in keys]
 
 
-def health(tx: Tx, since: int) -> Health:
-    """The pending queue, and how the comments sent since `since` have fared."""
-    return Health(*tx.row(_PENDING), *tx.row(_RECENT, since=since))
+def count(tx: Tx, wanted: Filter) -> int:
+    return _Listing(tx, wanted, oldest=False).count()
+
+
+class _Listing:
+    def __init__(self, tx: Tx, wanted: Filter, oldest: bool) -> None:
+        self.tx, self.wanted, self.oldest = tx, wanted, oldest
+        self.values = {name: value for name, value in asdict(wanted).items() if value is not None}
+        self.query = search.query_of(tx.kind, self.values.pop("text", ""))
+        self.route = self._route()
+
+    def walk(self, after: _Key | None, limit: int) -> list[_Key]:
+        """Whatever their text. Each status has its own range of an index, and the ranges are merged."""
+        by_status = self.route in ("status", "target", "type") and not self.wanted.status
+        lanes = [{"status": status} for status in get_args(Status)] if by_status else [{}]
+        keys = [key for lane in lanes for key in self._keys(self.route, after, limit, **lane)]
+        return sorted(keys, reverse=not self.oldest)[:limit] if by_status else keys
+
+    def search(self, after: _Key | None, limit: int) -> list[_Key]:
+        """Common words soon turn up on a walk through the queue, and rare ones have few matches to sort.
+
+        No planner knows which a word is in this queue, so the walk itself is the sample.
+        """
+        found: list[_Key] = []
+        walked, step = 0, 4 * limit
+        while self.query and len(found) < limit:
+            is_rare = walked >= _SAMPLE and len(found) * _RARE < walked
+            if is_rare and self.route not in ("person", "reports"):
+                return found + self._keys("text", after, limit - len(found), query=self.query)
+            keys = self.walk(after, step)
+            holding = search.among(self.tx, [key.seq for key in keys], self.wanted.text or "")
+            found += [key for key in keys if key.seq in holding]
+            if len(keys) < step:
+                break
+            after, walked, step = keys[-1], walked + step, max(step, _SAMPLE // 2)
+        return found[:limit]
+
+    def count(self) -> int:
+        if self.wanted.text and not self.query:
+            return 0
+        values = self.values | ({"query": self.query} if self.query else {})
+        route = "text" if self.query and self.route == "status" else self.route
+        return int(self.tx.value(_counting(route, frozenset(values)), **values))
+
+    def _keys(self, route: _Route, after: _Key | None, limit: int, **more: Any) -> list[_Key]:
+        values = self.values | more | ({"after_at": after.created_at, "after_id": after.id} if after else {})
+        statement = _listing(route, frozenset(values), self.oldest)
+        return list(map(_Key._make, self.tx.rows(statement, limit=limit, **values)))
+
+    def _route(self) -> _Route:
+        wanted = self.wanted
+        if wanted.author_id is not None or wanted.email_key:
+            return "person"
+        if wanted.reported:
+            return "reports"
+        if wanted.target_id is not None:
+            return "target"
+        is_small = wanted.commentable_type and (self.tx.value(_TYPE_SIZE, **self.values) or 0) < _SMALL_TYPE
+        return "type" if is_small else "status"
+
+
+def _column(name: str, route: _Route, *routes: _Route) -> ColumnElement[Any]:
+    """The column itself on these routes, and elsewhere an equal expression that no index serves."""
+    column = _c[name]
+    if route in routes:
+        return column
+    return column.concat(word("")) if column.type.python_type is str else column + literal_column("0")
+
+
+def _where(kind: Kind, route: _Route, given: frozenset[str]) -> list[ColumnElement[bool]]:
+    created_at = _column("created_at", route, "status", "target", "person")
+    target_id = _column("target_id", route, "target", "type")
+    of_type = select(targets.c.id).where(targets.c.commentable_type == param("commentable_type"))
+    reported = select(reports.c.comment_id).where(reports.c.status == word("open"))
+    conditions = {
+        "status": _column("status", route, "status", "target", "type") == param("status"),
+        "is_spam": _c.is_spam == param("is_spam"),
+        "reported": _column("id", route, "reports").in_(reported),
+        "query": search.matching(kind),
+        "commentable_type": target_id.in_(of_type),
+        "target_id": target_id == param("target_id"),
+        "author_id": _c.author_id == param("author_id"),
+        "email_key": _c.guest_email_key == param("email_key"),
+        "since": created_at >= param("since"),
+        "until": created_at < param("until"),
+        "before_seq": _column("seq", route) < param("before_seq"),
+    }
+    return [condition for name, condition in conditions.items() if name in given]
+
+
+@lru_cache(maxsize=128)
+def _listing(route: _Route, given: frozenset[str], oldest: bool) -> Statement:
+    def build(kind: Kind) -> Select[Any, Any, Any]:
+        order = _column("created_at", route, "status", "target", "person"), _column("id", route, "status")
+        query = select(_c.created_at, _c.id, _c.seq).where(*_where(kind, route, given))
+        if "after_at" in given:
+            row, held = tuple_(*order), tuple_(param("after_at"), param("after_id"))
+            query = query.where(row > held if oldest else row < held)
+        return query.order_by(*(part if oldest else part.desc() for part in order)).limit(param("limit"))
+
+    return Statement(build)
+
+
+@lru_cache(maxsize=64)
+def _counting(route: _Route, given: frozenset[str]) -> Statement:
+    return Statement(
+        lambda kind: select(func.count()).select_from(comments).where(*_where(kind, route, given))
+    )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Insert, Text, cast, column, delete, func, insert, literal, select
+from sqlalchemy import ColumnElement, Insert, Text, any_, cast, column, delete, func, insert, literal, select
 from sqlalchemy.dialects.postgresql import ARRAY, TSQUERY
 
 from vetka.domain.comments import Change, Comment
@@ -22,6 +22,10 @@ def _adding(kind: Kind) -> Insert:
 
 _ADD = Statement(_adding)
 _REMOVE = Statement(delete(search).where(one_of(search.c.rowid, "seqs")))
+_HOLDS: ColumnElement[bool] = search.c.terms.bool_op("@@")(cast(param("query"), TSQUERY))
+_LISTED = one_of(search.c.rowid, "seqs")
+_AMONG = Statement(select(search.c.rowid).where(_LISTED, _HOLDS.is_(True)))  # IS TRUE keeps it off the index
+_TERMS = Statement(select(search.c.rowid, literal(" ").concat(search.c.terms).concat(" ")).where(_LISTED))
 
 
 def add(tx: Tx, rows: Iterable[Comment]) -> None:
@@ -38,14 +42,26 @@ def follow(tx: Tx, changes: Sequence[Change]) -> None:
     add(tx, (new for _, new in rewritten))
 
 
-def matching(kind: Kind, text: str) -> ColumnElement[bool]:
-    """True for the comments that hold every word of `text`, in any of its forms."""
-    terms = search_terms(text)
-    if not terms:
-        return literal(False)
-    condition: ColumnElement[Any]
+def query_of(kind: Kind, text: str) -> str | None:
+    """What finds the comments that hold every word of `text`, in any form. None if it has no words."""
+    terms = sorted(set(search_terms(text)))
     if kind == "sqlite":
-        condition = column(SEARCH_TABLE).op("MATCH")(" ".join(f'"{term}"' for term in terms))
-    else:
-        condition = search.c.terms.op("@@")(cast(" & ".join(f"'{term}'" for term in terms), TSQUERY))
-    return comments.c.seq.in_(select(search.c.rowid).where(condition))
+        return " ".join(f'"{term}"' for term in terms) or None
+    return " & ".join(f"'{term}'" for term in terms) or None
+
+
+def matching(kind: Kind) -> ColumnElement[bool]:
+    """True for the comments that the parameter `query` finds. Its cost follows their number."""
+    if kind == "sqlite":
+        found = select(search.c.rowid).where(column(SEARCH_TABLE).op("MATCH")(param("query")))
+        return comments.c.seq.in_(found)
+    # As an array, the matches are gathered once, whatever the planner guesses of their number.
+    return comments.c.seq == any_(func.array(select(search.c.rowid).where(_HOLDS).scalar_subquery()))
+
+
+def among(tx: Tx, seqs: Sequence[int], text: str) -> set[int]:
+    """Which of these comments hold every word of `text`. Its cost follows `seqs`, however common they are."""
+    if tx.kind == "postgresql":
+        return set(tx.column(_AMONG, seqs=seqs, query=query_of(tx.kind, text)))
+    needles = {f" {term} " for term in search_terms(text)}
+    return {seq for seq, terms in tx.rows(_TERMS, seqs=seqs) if all(map(terms.__contains__, needles))}

@@ -1,0 +1,54 @@
+"""Closing and reopening threads, by hand and by age."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from vetka.actions.unit import Unit, perform
+from vetka.domain import clock
+from vetka.domain.actors import Actor, Permission
+from vetka.domain.errors import Code, Refusal
+from vetka.domain.targets import TargetKey
+from vetka.site import Site
+from vetka.store import closing, targets
+
+_BATCH = 200
+
+
+def set_closed(site: Site, actor: Actor, key: TargetKey, *, closed: bool) -> None:
+    """Reopening starts `auto_close_days` afresh, so it also opens a thread that closed by age."""
+    actor.require(Permission.MANAGE)
+
+    def store(unit: Unit) -> None:
+        if (old := targets.find(unit.tx, key)) is None:
+            raise Refusal(Code.TARGET_NOT_FOUND)
+        targets.describe(
+            unit.tx, old._replace(closed=closed, opened_at=old.opened_at if closed else unit.now)
+        )
+        unit.touch(old.id)
+        unit.audit(actor, "target.closed" if closed else "target.reopened", str(old.key))
+
+    perform(site, store)
+
+
+def announce_closed_threads(site: Site) -> None:
+    """Emit `ThreadChanged` for each thread that has passed `auto_close_days` since the last call.
+
+    Closing itself needs no write: readers compare the time. A host's page cache cannot.
+    """
+    now = clock.now()
+    with site.db.read() as tx:
+        book, last = site.settings_book(tx), closing.announced_until(tx) or now
+        due = [
+            target_id
+            for days in {book.of(name).auto_close_days for name in book.stored} - {0}
+            for target_id, kind in closing.opened_between(tx, last - days * clock.DAY, now - days * clock.DAY)
+            if book.of(kind).auto_close_days == days
+        ]
+    for start in range(0, len(due), _BATCH):
+        perform(site, partial(_touch, due[start : start + _BATCH]))
+    site.db.write(partial(closing.mark_announced, until=now))
+
+
+def _touch(target_ids: Sequence[int], unit: Unit) -> None:
+    for target_id in target_ids:
+        unit.touch(target_id)

@@ -1,0 +1,83 @@
+"""What moderators see around a comment, and of the queue as a whole."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from sqlalchemy import func, select
+
+from vetka.store import tallies
+from vetka.store.reports import SELECT_REPORTS, Report
+from vetka.store.sql import Statement, Tx, one_of, param, word
+from vetka.store.tables.comments import authors, comments, reports
+
+HISTORY_LENGTH = 30
+
+_c, _r = comments.c, reports.c
+_is_open = _r.status == word("open")
+
+
+class Health(NamedTuple):
+    pending: int
+    oldest_pending_at: int | None
+    recent: int
+    recent_rejected: int
+    recent_spam: int
+
+
+_OLDEST_PENDING = Statement(select(func.min(_c.created_at)).where(_c.status == word("pending")))
+_RECENT = Statement(
+    select(
+        func.count(), func.count().filter(_c.status == word("rejected")), func.count().filter(_c.is_spam)
+    ).where(
+        _c.status.in_([word(status) for status in ("pending", "approved", "rejected", "deleted")]),
+        _c.created_at > param("since"),
+    )
+)
+_REPORTED = Statement(select(func.count(_r.comment_id.distinct())).where(_is_open))
+_OPEN_REPORTS = Statement(
+    SELECT_REPORTS.where(one_of(_r.comment_id, "ids"), _r.status.concat(word("")) == word("open")).order_by(
+        _r.created_at
+    )
+)
+_HISTORY = {
+    kind: Statement(
+        select(_c.id, _c.status, _c.is_spam)
+        .where(column == param("who"))
+        .order_by(_c.created_at.desc())
+        .limit(HISTORY_LENGTH + 1)
+    )
+    for kind, column in ((int, _c.author_id), (str, _c.guest_email_key))
+}
+_AUTHOR_BY_EMAIL = Statement(select(authors.c.id).where(func.lower(authors.c.email) == param("email")))
+
+
+def health(tx: Tx, since: int) -> Health:
+    """The pending queue, and how the comments sent since `since` have fared."""
+    return Health(tallies.total(tx).pending, oldest_pending_at(tx), *tx.row(_RECENT, since=since))
+
+
+def oldest_pending_at(tx: Tx) -> int | None:
+    oldest: int | None = tx.value(_OLDEST_PENDING)
+    return oldest
+
+
+def reported_count(tx: Tx) -> int:
+    return int(tx.value(_REPORTED))
+
+
+def open_reports(tx: Tx, comment_ids: Collection[str]) -> dict[str, list[Report]]:
+    by_comment: dict[str, list[Report]] = {}
+    for report in map(Report._make, tx.rows(_OPEN_REPORTS, ids=comment_ids)):
+        by_comment.setdefault(report.comment_id, []).append(report)
+    return by_comment
+
+
+def history(tx: Tx, who: int | str) -> dict[str, str]:
+    """The queue of each of the latest comments of an author (by number) or of a guest's address."""
+    latest = tx.rows(_HISTORY[type(who)], who=who)
+    return {comment_id: "spam" if is_spam else status for comment_id, status, is_spam in latest}
+
+
+def author_with_email(tx: Tx, email_key: str) -> int | None:
+    author_id: int | None = tx.value(_AUTHOR_BY_EMAIL, email=email_key)
+    return author_id
