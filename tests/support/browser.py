@@ -19,7 +19,7 @@ expect.set_options(timeout=PATIENCE_MS)
 
 @pytest.fixture(scope="module")
 def browser():
-    """One for each module: Playwright keeps an event loop running, which would trip `asyncio.run` elsewhere."""
+    """One for each module: Playwright keeps an event loop running, which trips `asyncio.run` elsewhere."""
     chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     if chromium is None:
         pytest.skip("Chromium is not installed")
@@ -73,7 +73,8 @@ def axe_violations(page):
 
 HOST_STYLE = """
 :root { color-scheme: light dark }
-body { margin: 0 auto; max-width: 44rem; padding: 1rem; font: 17px/1.55 sans-serif; color: #222; background: #fff }
+body { margin: 0 auto; max-width: 44rem; padding: 1rem }
+body { font: 17px/1.55 sans-serif; color: #222; background: #fff }
 @media (prefers-color-scheme: dark) { body { color: #e6e6e6; background: #17191c } }
 """
 
