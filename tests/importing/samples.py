@@ -38,9 +38,10 @@ def wp_comment(comment_id, content="Text", **given):
     return f"<wp:comment>{inside}</wp:comment>\n"
 
 
-def wp_item(*comments, link=PAGE, title="Page", **given):
+def wp_item(*comments, link=PAGE, title="Page", guid="", **given):
     fields = "".join(f"<wp:{name}>{value}</wp:{name}>" for name, value in given.items())
-    return f"<item><title>{title}</title><link>{link}</link>{fields}\n{''.join(comments)}</item>\n"
+    fields = f"<title>{title}</title><link>{link}</link><guid>{guid}</guid>{fields}"
+    return f"<item>{fields}\n{''.join(comments)}</item>\n"
 
 
 def wxr(*items):

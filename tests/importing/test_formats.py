@@ -195,6 +195,8 @@ def test_artalk(read):
     ]
     assert {place.origin for place in got.places.values()} == {got.places["1"].origin}
     assert rfc3339(got.by_id["1"].created_at) == "2024-01-15T10:00:00Z"
+    with_site = common | comments[2] | {"site_urls": f"{SITE},https://example.net"}
+    assert read("artalk", json.dumps([with_site])).target("3") == f"url:{PAGE}"
 
 
 FORUM_PROFILE = """

@@ -255,6 +255,16 @@ def test_a_map_serves_the_posts_api_and_a_thread_keeps_its_first_target(api, run
     assert f"vetka targets move post:{POST_ID} url:{PAGE}" in report.notes[0]
 
 
+def test_a_post_is_known_by_its_guid_and_not_by_a_number_that_other_blogs_use_too(api, run):
+    def blog(name, link):
+        item = s.wp_item(s.wp_comment(1, name), link=link, guid=f"{PAGE}/{name}/?p=1", post_id=1)
+        return counts(run(s.wxr(item), "wordpress"))
+
+    assert blog("first", PAGE) == blog("second", f"{PAGE}/2") == (1, 0, 0)
+    assert blog("first", f"{PAGE}/renamed") == (0, 0, 1)
+    assert shape(api.thread(THREAD)["data"]) == ["first"]
+
+
 def test_an_import_sends_one_event_for_each_thread(site, run, small_batches):
     rows = [row(number, url=f"{PAGE}/{number % 3}") for number in range(1, 19)]
     run(rows)

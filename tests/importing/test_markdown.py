@@ -107,5 +107,7 @@ def test_no_word_is_lost_in_any_tangle_of_tags():
         assert re.findall(r"word\d+x", shown(source)) == words, source
 
 
-def test_deep_nesting_keeps_the_words():
-    assert shown("<blockquote><b>" * 3000 + "deep" + "</b></blockquote>" * 3000 + "after").count("deep") == 1
+@pytest.mark.parametrize("depth", [1000, 3000])
+def test_deep_nesting_keeps_the_words(depth):
+    source = "<blockquote><b>" * depth + "deep" + "</b></blockquote>" * depth + "after"
+    assert shown(source).split() == ["deep", "after"]

@@ -1,5 +1,6 @@
 """`vetka import-legacy`."""
 
+import gc
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -65,6 +66,8 @@ def _run(options: "Options", owners: list[str], dry_run: bool) -> "Report":
     from vetka.importing.loader import load
     from vetka.importing.preparing import OnProgress, prepared
 
+    # An import makes millions of tuples and no cycles, so the collector need hardly look.
+    gc.set_threshold(50_000, 50)
     config = Config.load()
     bar = Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
 

@@ -29,7 +29,8 @@ class Batch:
 
     def __init__(self, unit: Unit, stage: Stage, people: People, homes: Mapping[int, Home]) -> None:
         self.changes: list[Change] = []
-        self.links: list[Link] = []
+        self.new_links: list[Link] = []
+        self.changed_links: list[Link] = []
         self.moves: defaultdict[int, list[Move]] = defaultdict(list)
         self.report = Report()
         self._unit, self._stage, self._people, self._homes = unit, stage, people, homes
@@ -63,8 +64,8 @@ class Batch:
                     self._note(row, "PARENT_CYCLE" if in_cycle else "PARENT_NOT_FOUND")
             link = Link(home.origin, record, comment_id, row.status, parent_record if is_orphan else None)
             if link != known:
-                self._known[home.origin, record] = link
-                self.links.append(link)
+                (self.changed_links if link[:2] in self._known else self.new_links).append(link)
+                self._known[link[:2]] = link
 
     def _load_known(self, rows: Sequence[Staged], records: Sequence[tuple[int, int | None]]) -> None:
         wanted: defaultdict[int, set[int]] = defaultdict(set)

@@ -7,8 +7,10 @@ import shlex
 import time
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterator
+from contextlib import closing
 
 from vetka.actions import tree
+from vetka.actions.spam_training import gather_examples, train_filter
 from vetka.actions.unit import Unit, perform
 from vetka.domain.actors import Actor, Permission
 from vetka.domain.events import ThreadChanged
@@ -42,21 +44,29 @@ def load(
 ) -> None:
     """Imports a prepared file, and completes its report."""
     actor.require(Permission.MANAGE)
-    loader = _Loader(site, stage, owners, dry_run)
-    done = 0
-    for rows, following in loader.batches():
-        report.add(loader.load(rows, following))
-        done += len(rows)
-        on_progress(done, stage.size)
+    bulk = Site(site.config, site.hooks)
+    bulk.db = imports.bulk_database(site.db)
+    with closing(bulk.db):
+        loader = _Loader(bulk, stage, owners, dry_run)
+        done = 0
+        for rows, following in loader.batches():
+            report.add(loader.load(rows, following))
+            done += len(rows)
+            on_progress(done, stage.size)
     report.problems.sort(key=lambda problem: problem.row)
     report.notes += loader.notes()
     if report.created + report.updated and not dry_run:
         counts = {"created": report.created, "updated": report.updated}
         perform(site, lambda unit: unit.audit(actor, "import", stage.source, **counts))
+        if loader.has_spam:  # now, since retention may take the texts of old spam at any moment
+            train_filter(site, actor)
+        else:
+            gather_examples(site)
 
 
 class _Loader:
     def __init__(self, site: Site, stage: Stage, owners: Collection[str], dry_run: bool) -> None:
+        self.has_spam = False
         self._site, self._stage, self._dry_run = site, stage, dry_run
         self._people = People(site, owners, dry_run=dry_run)
         with site.db.read() as tx:
@@ -84,6 +94,7 @@ class _Loader:
             self._batch_size = MAX_ROWS
             with self._site.db.read() as tx:
                 return self._plan(Unit(self._site, tx), rows)[0].report
+        self.has_spam = self.has_spam or any(row.status == "spam" for row in rows)
         destination = self._stage.destination
         goes_on = (
             following is not None
@@ -119,7 +130,8 @@ class _Loader:
         unit.announces_threads = False
         batch, homes = self._plan(unit, rows)
         tree.apply(unit, batch.changes)
-        imports.save_links(unit.tx, batch.links)
+        imports.add_links(unit.tx, batch.new_links)
+        imports.save_links(unit.tx, batch.changed_links)
 
         for target_id, moves in batch.moves.items():
             self._moves[target_id] += moves

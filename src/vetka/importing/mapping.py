@@ -28,6 +28,8 @@ class Mapper:
         self._dates = dates
         self._convert = _CONVERTERS[profile.text]
         self._comment = _getters(profile.comments)
+        naming = ("site", "url", "commentable_type", "commentable_id", "thread_id")
+        self._thread_name = [self._comment[key] for key in naming if getattr(profile.comments, key)]
         self._thread = _getters(profile.threads) if profile.threads else {}
         self._author = _getters(profile.authors) if profile.authors else {}
         self._statuses: dict[str, SourceStatus] = {"": "approved"}
@@ -49,8 +51,9 @@ class Mapper:
             raise BadRow("NOT_A_COMMENT", f"It is a {kind[:40]!r} record, not a comment.")
         if not (external_id := self.external_id(row)):
             raise BadRow("ID_MISSING", "It has no id.")
-        if len(external_id) > MAX_ID_LENGTH:
-            raise BadRow("ROW_INVALID", f"Its id is longer than {MAX_ID_LENGTH} characters.")
+        user_id = _identifier(get["user_id"](fields))
+        if len(external_id) > MAX_ID_LENGTH or len(user_id) > MAX_ID_LENGTH:
+            raise BadRow("ROW_INVALID", f"An id in it is longer than {MAX_ID_LENGTH} characters.")
         written_status = get["status"](fields)
         if (status := self._statuses.get(written_status.casefold())) is None:
             known = ", ".join(filter(None, self._statuses))
@@ -63,7 +66,7 @@ class Mapper:
             get["author_key"](fields),
             _name(get["author"](fields)),
             _address(get["email"](fields)),
-            _identifier(get["user_id"](fields)),
+            user_id,
             self._body(fields),
             self._dates.read(get["created_at"](fields), row.number),
             status,
@@ -73,9 +76,7 @@ class Mapper:
         get, fields = self._comment, row.fields
         if key := row.enclosing_thread or get["thread_key"](fields):
             return key
-        return "\n".join(
-            [get[name](fields) for name in ("url", "commentable_type", "commentable_id", "thread_id")]
-        )
+        return "\n".join([read(fields) for read in self._thread_name])
 
     def thread(self, row: Row) -> Thread:
         """The thread of a thread's row, or what a comment's own row says of its thread."""
@@ -89,6 +90,8 @@ class Mapper:
         return Thread(
             key,
             _identifier(source_id),
+            get["guid"](fields),
+            get["site"](fields).partition(",")[0],
             get["url"](fields),
             get["commentable_type"](fields),
             _identifier(get["commentable_id"](fields)),

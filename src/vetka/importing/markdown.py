@@ -32,14 +32,19 @@ _TAGS = {
     **{tag: tag for tag in ("a", "br", "pre", "blockquote", "li", "q")},
 }
 _KINDS = {tag: kind for kind, tags in _TAGS.items() for tag in tags.split()}
+_BARE_TAGS = {
+    f"<{slash}{tag}>"
+    for tag, kind in _KINDS.items()
+    for slash in ("", "/")
+    if kind not in ("hidden", "media")
+}
 # A tag, a comment, or else a `<` that is text. `a <b and c> d` has no `=`, so it is text.
 _ANGLE = re.compile(
-    r"<(?P<closing>/?)(?P<name>[a-z0-9]++)"
-    r"""(?:\s*+/?|\s[^<>="']*+=(?:[^<>"']++|"[^"]*+"|'[^'<]*+'|')*+)>|(?P<comment><!--[^<>]*-->)|<""",
-    re.IGNORECASE,
+    r"<(?:(?P<closing>/?)(?P<name>[a-zA-Z0-9]++)"
+    r"""(?:\s*+/?|\s[^<>="']*+=(?:[^<>"']++|"[^"]*+"|'[^'<]*+'|')*+)>|(?P<comment>!--[^<>]*-->))?"""
 )
 _TYPE_ARGUMENT = re.compile(r"(?<=\w)<[A-Z][a-z]{2,}>")
-_BREAK = re.compile(r"(<br\s*+/?>)[ \t]*+\n", re.IGNORECASE)
+_BREAK = re.compile(r"<[bB][rR]\s*+/?>[ \t]*+\n")
 _STARTS_AS_HTML = re.compile(r"<(?:p|div|blockquote|pre|[uo]l)[ >]")
 _ENTITY = re.compile(r"&#?\w+;")
 _IMAGE = re.compile(r"!\[([^\[\]]*+)\](?=\(([^\s()]++))")
@@ -47,8 +52,10 @@ _INDENTED = re.compile(r"(?<=\n\n)(?:(?: {4}|\t).*+\n*+)++")
 _LIST_ITEM = re.compile(r"^ {0,3}(?:[-+*] |\d+[.)] |```|~~~)", re.MULTILINE)
 _MARKERS = re.compile("[\x00-\x08\ud800-\udfff]")
 _MAX_OPEN = 24
-_SHIELDS = {each: chr(code) for code, each in enumerate("<&!\n\t ", 0xFDD0)}  # Unicode's non-characters
-_UNSHIELD = {ord(shield): each for each, shield in _SHIELDS.items()}
+_MAX_TAGS = 5000  # the parser takes quadratic time over tags that are never closed
+_MASKED = re.compile(r"\0(?:\n*+\0)*+")
+_SHIELD = {ord(each): code for code, each in enumerate("<&!\n\t ", 0xFDD0)}  # Unicode's non-characters
+_UNSHIELD = {shield: each for each, shield in _SHIELD.items()}
 _TAG_IN_TEXT = re.compile(r"(\w?)(<[^<>\n]*>)")
 
 
@@ -70,9 +77,8 @@ def from_markdown(source: str) -> str:
     if "<" not in source and "![" not in source and not _ENTITY.search(source):
         return source
     # Code is set aside, so that the HTML parser sees none of it.
-    masked = re.sub(r"\0\n+(?=\0)", lambda found: "\0" * len(found[0]), mask_code(source))
-    shielded = "".join(
-        each if each == seen else _SHIELDS.get(each, each) for each, seen in zip(source, masked, strict=True)
+    shielded = _MASKED.sub(
+        lambda code: source[code.start() : code.end()].translate(_SHIELD), mask_code(source)
     )
     shielded = _IMAGE.sub(lambda found: f"[{found[1] or found[2]}]", shielded)
     return _convert(shielded, is_markdown=True).translate(_UNSHIELD)
@@ -82,7 +88,12 @@ def _convert(source: str, *, is_markdown: bool) -> str:
     lowered = source.lower()
     closed = {name for name in ("script", "style") if lowered.rfind(f"</{name}>") > lowered.rfind(f"<{name}")}
 
+    if source.count("<") > _MAX_TAGS:
+        source = _ANGLE.sub(_without_formatting, source)
+
     def mend(found: re.Match[str]) -> str:
+        if found[0] in _BARE_TAGS:
+            return found[0]
         name = (found["name"] or "").lower()
         if found["comment"]:
             return ""
@@ -97,7 +108,12 @@ def _convert(source: str, *, is_markdown: bool) -> str:
 
     writer, parser = _tools.pair
     writer.begin(is_markdown)
-    return str(etree.fromstring("<body>" + _ANGLE.sub(mend, _BREAK.sub(r"\1", source)), parser))
+    return str(etree.fromstring("<body>" + _ANGLE.sub(mend, _BREAK.sub("<br>", source)), parser))
+
+
+def _without_formatting(found: re.Match[str]) -> str:
+    kind = _KINDS.get((found["name"] or "").lower())
+    return found[0] if kind in (None, "hidden") else "\n" if kind in ("br", "block", "li", "line") else " "
 
 
 class _Writer:
@@ -150,7 +166,7 @@ class _Writer:
         return "code" in self._kinds or "pre" in self._kinds
 
     def _flush(self) -> None:
-        text = _MARKERS.sub("", "".join(self._text))
+        text = "".join(self._text)
         self._text = []
         if not self._in_code():
             if "\n" in text and text.isspace() and self._between_rows():
@@ -202,11 +218,10 @@ class _Writer:
         return f"“{content}”"
 
     def _media(self, attributes: Mapping[str, str]) -> str:
-        label = _MARKERS.sub("", attributes.get("alt") or attributes.get("title") or "")
-        address = _MARKERS.sub("", attributes.get("src", ""))
+        label = attributes.get("alt") or attributes.get("title") or ""
         if label and "a" in self._kinds:
             return pieces.prose(label)
-        return pieces.link(pieces.prose(label), address)
+        return pieces.link(pieces.prose(label), attributes.get("src", ""))
 
     def _list(self, items: str) -> str:
         if not self._numbers:

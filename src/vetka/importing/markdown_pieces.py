@@ -14,8 +14,7 @@ _KEPT_TAB = "\x03"
 _RESTORED = {ord(CODE_BREAK): "\n", ord(KEPT_SPACE): " ", ord(_KEPT_TAB): "\t"}
 _KEPT = {ord(plain): chr(kept) for kept, plain in _RESTORED.items()}
 _SPACES = re.compile(r"[ \t]{2,}|\t")
-_PADDED_BREAK = re.compile(r" \n ?|\n ")
-_EMPTY_LINES = re.compile(r"\n{3,}")
+_EMPTY_LINES = re.compile("\n\n\n+")
 _URL = re.compile(r"(https?://\S+)")
 _MAYBE_SYNTAX = re.compile(r"[*_`\\~\]]")
 _ALWAYS_SYNTAX = re.compile(r"\\(?=[!-/:-@\[-`{-~\n]|$)|\](?=\()")
@@ -24,6 +23,7 @@ _PAIRED_SYNTAX = [
     re.compile(pattern)
     for pattern in (r"(?<=\S)\*|\*(?=\S)", r"(?<![^\W_])_(?=\S)|(?<=\S)_(?![^\W_])", "`", "~(?=~)")
 ]
+_ENDS_ADDRESS = re.compile(r"[\x00-\x20()<>\\`\"]")
 _LINKABLE = re.compile(r"(?:https?:)?//|mailto:", re.IGNORECASE)
 
 
@@ -59,14 +59,15 @@ def link(label: str, address: str) -> str:
         # We link only to whole addresses. A relative one stays as text, and scripts and anchors go.
         is_relative = address and address != words and not re.match(r"#|[\w+.\s-]+:", address)
         return f"{label} ({prose(address)})" if is_relative and label else address if is_relative else label
-    address = re.sub(r"[\x00-\x20()<>\\`\"]", lambda found: quote(found[0]), address)
+    address = _ENDS_ADDRESS.sub(lambda found: quote(found[0]), address)
     if address.startswith("//"):
         address = f"https:{address}"
     if not words or words == address:
         return f"{before}{address}{after}" if label[-1:].isspace() else f"{before}<{address}>"
     if "\n\n" in words or CODE_BREAK in words or "](" in words or "<http" in words:
         return f"{label} <{address}>"
-    words = re.sub(r"(?<!\\)[\[\]]", r"\\\g<0>", words)
+    if "[" in words or "]" in words:
+        words = re.sub(r"(?<!\\)[\[\]]", r"\\\g<0>", words)
     return f"{before}[{words}]({address}){after}"
 
 
@@ -105,7 +106,8 @@ def _tidy(text: str) -> str:
     if "  " in text or "\t" in text:
         text = _SPACES.sub(" ", text)
     text = text.strip()
-    return _EMPTY_LINES.sub("\n\n", _PADDED_BREAK.sub("\n", text)) if "\n" in text else text
+    text = text.replace(" \n", "\n").replace("\n ", "\n")
+    return _EMPTY_LINES.sub("\n\n", text) if "\n\n\n" in text else text
 
 
 def _padding(text: str) -> tuple[str, str, str]:

@@ -32,7 +32,7 @@ class Page(NamedTuple):
 
 class Placement(NamedTuple):
     origin: str
-    """The thread's name in its source, site included. It does not depend on `--map`."""
+    """The thread's name in its source, site included. Only with no page does it hold the target."""
     target: TargetKey
     host: str | None
     is_mapped: bool
@@ -41,37 +41,28 @@ class Placement(NamedTuple):
 
 @dataclass(frozen=True)
 class Placer:
-    site: str | None = None
+    site: str = ""
     fallback: TargetKey | None = None
     mapped: Mapping[str, TargetKey] = field(default_factory=dict)
 
     def place(self, thread: Thread) -> Placement:
         named = _named_target(thread)
-        address = self._full(thread.url or (thread.commentable_id if thread.commentable_type == URL else ""))
+        address = thread.url or (thread.commentable_id if thread.commentable_type == URL else "")
+        address = _full(address, self.site or thread.site)
         page = _page(address)
         host = page and site_of(page.id)
         mapped = self._from_map(thread, address, named)
         target = mapped or named or page or self.fallback
         if target is None:
             raise _homeless(address)
-        own_name = named or thread.source_id or page or address or thread.commentable_id or target
+        own_name = (
+            named or thread.guid or page or f"{address} {thread.source_id} {thread.commentable_id} {target}"
+        )
         origin = f"{'' if named else host or ''} {own_name}"
         title = thread.title[:MAX_TITLE_LENGTH] or None
         url = address.partition("#")[0] if page else None
         described = Page(url, title, thread.unpublished, thread.closed)
         return Placement(origin, target, host, mapped is not None, described)
-
-    def _full(self, address: str) -> str:
-        """A path completed with `--site`, and a bare `example.org/page` with its scheme."""
-        if not address or _HAS_SCHEME.match(address):
-            return address
-        if address.startswith("//") or _STARTS_WITH_HOST.match(address):
-            return f"https://{address.removeprefix('//')}"
-        if not self.site:
-            return address
-        site, path = self.site.rstrip("/"), "/" + address.removeprefix("/")
-        folder = urlsplit(site).path
-        return site + (path.removeprefix(folder) if path.startswith(f"{folder}/") else path)
 
     def _from_map(self, thread: Thread, address: str, named: TargetKey | None) -> TargetKey | None:
         if not self.mapped:
@@ -89,7 +80,21 @@ def placer(site: str | None, target: str | None, map_file: Path | None) -> Place
     if site and not _page(site):
         raise BadFile(f"--site {site!r} is not an address such as https://example.org.")
     fallback = _parsed_target(target, "--target") if target else None
-    return Placer(site, fallback, _read_map(map_file) if map_file else {})
+    return Placer(site or "", fallback, _read_map(map_file) if map_file else {})
+
+
+def _full(address: str, site: str) -> str:
+    """A path completed with its site, and a bare `example.org/page` with a scheme."""
+    if not address or _HAS_SCHEME.match(address):
+        return address
+    bare = address.removeprefix("//")
+    if _STARTS_WITH_HOST.match(bare) or (bare != address and not site):
+        return f"https://{bare}"
+    if not (site and _page(site)):
+        return address
+    site, path = site.rstrip("/"), "/" + address.removeprefix("/")
+    folder = urlsplit(site).path
+    return site + (path.removeprefix(folder) if path.startswith(f"{folder}/") else path)
 
 
 def _named_target(thread: Thread) -> TargetKey | None:

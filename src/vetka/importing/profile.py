@@ -34,6 +34,8 @@ class Table(BaseModel):
 
 class PageFields(Table):
     url: Source = []
+    site: Source = []
+    guid: Source = []
     commentable_type: Source = []
     commentable_id: Source = []
     title: Source = []

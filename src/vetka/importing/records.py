@@ -40,6 +40,9 @@ class Thread(NamedTuple):
     key: str
     """How the file's comments refer to this thread."""
     source_id: str = ""
+    guid: str = ""
+    """What stays the same when the page's URL changes, and differs from site to site."""
+    site: str = ""
     url: str = ""
     commentable_type: str = ""
     commentable_id: str = ""

@@ -15,7 +15,9 @@ from vetka.importing.tree import Forest
 
 _SCHEMA = """
 PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -32768;
-CREATE TABLE threads (thread INTEGER PRIMARY KEY, key, source_id, url, type, id, title, unpublished, closed);
+CREATE TABLE threads (
+    thread INTEGER PRIMARY KEY, key, source_id, guid, site, url, type, id, title, unpublished, closed
+);
 CREATE TABLE authors (key TEXT PRIMARY KEY, name, email) WITHOUT ROWID;
 CREATE TABLE places (
     thread INTEGER PRIMARY KEY, origin INTEGER, type, id, url, title, unpublished, closed
@@ -28,8 +30,9 @@ BEGIN;
 """
 # A thread's own record and its comments may each describe a part of it. `max` prefers text to none.
 _ADD_THREAD = """
-INSERT INTO threads VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
-    source_id = max(source_id, excluded.source_id), url = max(url, excluded.url),
+INSERT INTO threads VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+    source_id = max(source_id, excluded.source_id), guid = max(guid, excluded.guid),
+    site = max(site, excluded.site), url = max(url, excluded.url),
     type = max(type, excluded.type), id = max(id, excluded.id), title = max(title, excluded.title),
     unpublished = unpublished OR excluded.unpublished, closed = closed OR excluded.closed
 """

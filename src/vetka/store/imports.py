@@ -1,5 +1,6 @@
 """The links between other systems' comments and ours, and the look-ups that an import needs."""
 
+import sqlite3
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
@@ -7,7 +8,9 @@ from sqlalchemy import func, null, select, update
 
 from vetka.domain.actors import HOST
 from vetka.domain.comments import email_key
-from vetka.store.sql import Statement, Tx, insertion, one_of, param, params, upsert
+from vetka.store.database import Database
+from vetka.store.drivers import Sqlite
+from vetka.store.sql import Statement, Tx, insertion, one_of, param, params
 from vetka.store.tables.comments import authors, comments, targets
 from vetka.store.tables.imports import import_links, import_threads
 
@@ -33,11 +36,9 @@ _ADD_THREAD = insertion(import_threads)
 _ALIASES = Statement(select(targets.c.id, targets.c.moved_to).where(targets.c.moved_to.is_not(None)))
 _LINKS = Statement(select(import_links).where(_l.origin == param("origin"), one_of(_l.record, "records")))
 _SAVE_LINK = Statement(
-    lambda kind: (
-        upsert(kind, import_links)
-        .values(params(*Link._fields))
-        .on_conflict_do_update(index_elements=["origin", "record"], set_=params("source_status", "awaits"))
-    )
+    update(import_links)
+    .where(_l.origin == param("origin"), _l.record == param("record"))
+    .values(params("source_status", "awaits"))
 )
 _REUNITED = Statement(
     select(import_links, _parents.c.comment_id.label("parent_id"))
@@ -70,6 +71,30 @@ _VERIFIED = Statement(
 )
 
 
+class _BulkSqlite(Sqlite):
+    def connect(self) -> sqlite3.Connection:
+        connection = super().connect()
+        # Batches change the same index pages again and again, so those are kept in memory, and are
+        # copied from the log to the file less often.
+        for pragma in (
+            "synchronous=NORMAL",
+            "cache_size=-49152",
+            "wal_autocheckpoint=16384",
+            f"journal_size_limit={80 << 20}",
+        ):
+            connection.execute(f"PRAGMA {pragma}")
+        return connection
+
+
+def bulk_database(database: Database) -> Database:
+    """The same database, through connections whose commits may not wait for the disk.
+
+    A power cut can then lose the last batches, whole. An ordinary write afterwards makes them all durable.
+    """
+    driver = database.driver
+    return Database(_BulkSqlite(driver.path) if isinstance(driver, Sqlite) else driver)
+
+
 def targets_of(tx: Tx, origins: Collection[int]) -> dict[int, int]:
     """The id of the target that each known origin went to, or has been moved to."""
     return dict(tx.rows(_TARGETS, origins=origins))
@@ -91,6 +116,11 @@ def aliases(tx: Tx) -> list[tuple[int, int]]:
 
 def links(tx: Tx, origin: int, records: Collection[int]) -> list[Link]:
     return list(map(Link._make, tx.rows(_LINKS, origin=origin, records=records)))
+
+
+def add_links(tx: Tx, rows: Collection[Link]) -> None:
+    if rows:
+        tx.insert_many(import_links, Link._fields, rows)
 
 
 def save_links(tx: Tx, rows: Iterable[Link]) -> None:

@@ -104,9 +104,9 @@ class _Walker:
             elif value is None:
                 continue
             elif place.name:
-                text = value if event == "string" else str(value).lower()
-                fields = records.current.fields
-                fields[place.name] = f"{fields[place.name]}\n{text}" if place.name in fields else text
+                if place is opened[-1]:
+                    records.current.defect = BadRow("ROW_INVALID", f"Its {place.name} is a list, not text.")
+                records.current.fields[place.name] = value if event == "string" else str(value).lower()
             elif place.section == "comments" and place is opened[-1]:
                 self._start(place)
                 records.current.defect = BadRow("ROW_INVALID", "It is not a JSON object.")
