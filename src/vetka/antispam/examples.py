@@ -15,17 +15,16 @@ _MAX_READ_IN_WRITE = 100
 def follow(tx: Tx, changes: Iterable[Change], now: int) -> None:
     lessons, withdrawn, wiped = [], [], {}
     for old, new in changes:
-        before, after = old and lesson_of(old), lesson_of(new)
-        is_wiped = old is not None and old.body and not new.body
-        if old and is_wiped:
+        if old is None:  # no submission is an example, and an import gathers a sample at its end
+            continue
+        if old.body and not new.body:
             wiped[new.id] = old.body
-        if after is None:
-            # An author's deletion or an erasure takes the text away, but is no new word on it.
-            stands = old and is_wiped and (old.decided_at, old.is_spam) == (new.decided_at, new.is_spam)
-            if before is not None and not stands:
-                withdrawn.append(new.id)
-        elif after != before:
-            lessons.append(Lesson(new.id, after, now))
+        if (lesson := lesson_of(new)) == lesson_of(old):
+            continue
+        if lesson is not None:
+            lessons.append(Lesson(new.id, lesson, now))
+        elif not new.deleted_by_author or old.is_spam:  # an author cannot take back an approval
+            withdrawn.append(new.id)
     spam_examples.forget(tx, withdrawn)
     spam_examples.add(tx, lessons)
 
