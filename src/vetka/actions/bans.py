@@ -6,6 +6,7 @@ from functools import partial
 from ipaddress import ip_address
 from typing import NamedTuple
 
+from vetka.actions.batches import batches, perform_in_turn
 from vetka.actions.moderate import Decision, decide
 from vetka.actions.unit import Unit, perform
 from vetka.antispam.bans import email_digest, user_digest
@@ -82,8 +83,9 @@ def ban(
         return new, 0
     with site.db.peek() as tx:
         ids = bans.unmarked_ids(tx, whom.kind, subject.stored_as)
-    batches = (ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH))
-    return new, sum(perform(site, partial(_mark_as_spam, actor, batch)) for batch in batches)
+    return new, sum(
+        perform_in_turn(site, partial(_mark_as_spam, actor, batch)) for batch in batches(ids, _BATCH)
+    )
 
 
 def lift_ban(site: Site, actor: Actor, ban_id: str) -> None:

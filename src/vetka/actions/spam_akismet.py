@@ -1,8 +1,6 @@
 """Akismet's second opinion, which a job asks for after the comment has been stored."""
 
-import base64
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 import orjson
 

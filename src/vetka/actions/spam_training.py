@@ -1,10 +1,12 @@
 """Training the built-in filter's model."""
 
+import time
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
+from vetka.actions.batches import batches
 from vetka.antispam import model
 from vetka.antispam.features import features_of, pack, unpack
 from vetka.domain import clock
@@ -22,7 +24,6 @@ _KEPT = 50_000  # examples of each class; more than a wave, so that undoing one 
 _USED = 2000  # of those, in one training
 _MAX_SPAM_PER_GOOD = 10  # spam alone would make everyday words look like spam
 _BATCH = 250
-_LEASE = clock.MINUTE
 _REST_FACTOR = 20  # training in the background takes about a twentieth of one core at most
 
 
@@ -48,31 +49,23 @@ def gather_examples(site: Site) -> None:
     for is_spam in (True, False):
         with site.db.read() as tx:
             missing = spam_examples.unlearned(tx, is_spam, 2 * _USED)
-        for ids in _batches(missing):
+        for ids in batches(missing, _BATCH):
             site.db.write(partial(_add_lessons, ids))
 
 
-def keep_trained(site: Site) -> None:
-    """Train if the examples have changed. Any worker may call this often: one at a time does the work."""
+def is_training_due(site: Site) -> bool:
     with site.db.peek() as tx:
-        if not _is_due(tx):
-            return
-    if site.db.write(_claim):
-        started = clock.now()
-        _train(site)
-        rest_until = started + (clock.now() - started) * _REST_FACTOR
-        site.db.write(partial(spam.set_marks, rest_until=min(rest_until, clock.now() + _LEASE)))
-
-
-def _is_due(tx: Tx) -> bool:
-    marks = spam.marks(tx)
+        marks = spam.marks(tx)
     return marks.model < marks.examples and marks.rest_until <= clock.now()
 
 
-def _claim(tx: Tx) -> bool:
-    if is_due := _is_due(tx):
-        spam.set_marks(tx, rest_until=clock.now() + _LEASE)
-    return is_due
+def keep_trained(site: Site) -> None:
+    """Train if the examples have changed, and then rest: training shares a worker with requests."""
+    if is_training_due(site):
+        started = time.thread_time()
+        _train(site)
+        rest = int((time.thread_time() - started) * _REST_FACTOR * clock.SECOND)
+        site.db.write(partial(spam.set_marks, rest_until=clock.now() + rest))
 
 
 def _add_lessons(ids: Sequence[str], tx: Tx) -> None:
@@ -117,7 +110,7 @@ def _chosen(newest_first: list[str], count: int) -> list[str]:
 def _features(site: Site, comment_ids: Sequence[str]) -> list["array[int]"]:
     """The examples' features, in order. Those not yet read from their texts are read and stored."""
     found = []
-    for ids in _batches(comment_ids):
+    for ids in batches(comment_ids, _BATCH):
         with site.db.read() as tx:
             known = spam_examples.features(tx, ids)
             unread = comments.by_ids(tx, [key for key in ids if key not in known])
@@ -126,7 +119,3 @@ def _features(site: Site, comment_ids: Sequence[str]) -> list["array[int]"]:
         known |= fresh
         found += [unpack(known[key]) for key in ids if key in known]
     return found
-
-
-def _batches(ids: Sequence[str]) -> Iterator[Sequence[str]]:
-    return (ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH))
