@@ -20,6 +20,8 @@ from vetka.web.problems import errors
 _votes = json_router("/api/v1/comments", "Comments")
 _pins = admin_router("/comments")
 
+CommentIds = Annotated[list[UUID], Query(alias="id", min_length=1, max_length=100)]
+
 _VOTE_ERRORS = errors(Code.UNAUTHENTICATED, Code.FORBIDDEN, Code.COMMENT_NOT_FOUND, Code.RATE_LIMITED)
 
 
@@ -50,11 +52,7 @@ async def remove_vote(call: CurrentCall, actor: CurrentActor, raw_id: CommentId)
     response_model=One[list[str]],
     responses=errors(Code.UNAUTHENTICATED, Code.VALIDATION_ERROR),
 )
-async def list_voted(
-    call: CurrentCall,
-    actor: CurrentActor,
-    ids: Annotated[list[UUID], Query(alias="id", min_length=1, max_length=100)],
-) -> Response:
+async def list_voted(call: CurrentCall, actor: CurrentActor, ids: CommentIds) -> Response:
     return one(await call.read(read_voted, call.site, actor, map(str, ids)))
 
 

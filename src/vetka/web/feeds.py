@@ -1,5 +1,0 @@
-"""Feeds."""
-
-from fastapi import APIRouter
-
-router = APIRouter()

@@ -1,0 +1,100 @@
+"""Entries as Atom, as JSON and as HTML."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
+from urllib.parse import urlencode
+from uuid import UUID
+
+from babel.dates import format_date
+from jinja2 import Environment
+
+from vetka.domain import clock
+from vetka.domain.markup import render_markdown
+from vetka.domain.settings import Settings
+from vetka.domain.targets import Target, TargetKey
+from vetka.i18n.templates import new_environment
+from vetka.reading.latest import Entry
+from vetka.web.answers import View
+from vetka.web.nodes_json import Format, node_json
+
+
+class Item(NamedTuple):
+    """An entry as the templates see it."""
+
+    id: str
+    answers: str | None
+    author: str
+    is_guest: bool
+    is_staff: bool
+    created_at: int
+    html: str
+    """Safe HTML, as a plain string so that Atom escapes it once more."""
+    title: str | None
+    link: str
+
+
+def thread_query(key: TargetKey) -> str:
+    return urlencode({"commentable_type": key.type, "commentable_id": key.id})
+
+
+def page_link(view: View, target: Target) -> str:
+    """The host's page, or ours where the host has not said which that is."""
+    return (target.link or f"{view.base_url}/embed/page?{thread_query(target.key)}").partition("#")[0]
+
+
+def comment_link(view: View, entry: Entry) -> str:
+    comment_id = entry.node.id
+    focus = "" if entry.target.link else f"&comment={comment_id}"
+    return f"{page_link(view, entry.target)}{focus}#comment-{comment_id}"
+
+
+def feed_id(view: View, name: str) -> str:
+    """The same after the site moves to another address, so that feed readers see no new feed."""
+    return UUID(view.site.digest("feed", name), version=4).urn
+
+
+def entry_json(
+    view: View, entry: Entry, translate: Callable[[str], str], body_format: Format
+) -> dict[str, object]:
+    node = node_json(entry.node, translate, body_format)
+    target = entry.target
+    return {
+        **{name: value for name, value in node.items() if "replies" not in name},
+        "commentable_type": target.commentable_type,
+        "commentable_id": target.commentable_id,
+        "title": target.title,
+        "url": comment_link(view, entry),
+    }
+
+
+def render(template: str, view: View, settings: Settings, entries: list[Entry], **values: object) -> bytes:
+    translate = view.translator(settings)
+    items = [_item(view, entry, translate) for entry in entries]
+    page = _environment(view.locale(settings)).get_template(template)
+    return page.render(values, items=items, base=view.base_url).encode()
+
+
+def _item(view: View, entry: Entry, translate: Callable[[str], str]) -> Item:
+    node = entry.node
+    return Item(
+        id=node.id,
+        answers=node.reply_to_id or node.parent_id,
+        author=node.display_name(translate),
+        is_guest=node.is_guest and node.name is not None,
+        is_staff=node.is_staff,
+        created_at=node.created_at,
+        html=render_markdown(node.body or ""),
+        title=entry.target.title,
+        link=comment_link(view, entry),
+    )
+
+
+@cache
+def _environment(locale: str) -> Environment:
+    environment = new_environment("vetka.web.feeds", locale)
+    environment.filters.update(
+        instant=lambda at: clock.rfc3339(at - at % clock.SECOND),
+        day=lambda at: format_date(clock.to_datetime(at), locale=locale),
+    )
+    return environment

@@ -1,5 +1,0 @@
-"""Live updates."""
-
-from fastapi import APIRouter
-
-router = APIRouter()

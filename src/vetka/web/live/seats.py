@@ -1,0 +1,55 @@
+"""How many streams a worker holds, in all and for one network."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from prometheus_client import Gauge
+
+from vetka.auth.guests import network_hash
+from vetka.domain.errors import Unavailable
+from vetka.site import Site
+from vetka.telemetry import REGISTRY
+
+MAX_STREAMS = 6000
+MAX_PER_NETWORK = 200
+
+_LOOPBACK = ("127.0.0.1", "::1")
+_OPEN = Gauge(
+    "vetka_live_streams", "Open streams of live updates.", registry=REGISTRY, multiprocess_mode="livesum"
+)
+
+
+class Seats:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._free = _capacity()
+        self._taken: Counter[str] = Counter()
+
+    @contextmanager
+    def one_for(self, address: str) -> Iterator[None]:
+        network = network_hash(self._site, address)
+        # Loopback is a proxy that does not name its clients, so it stands for everyone.
+        if not self._free or (self._taken[network] >= MAX_PER_NETWORK and address not in _LOOPBACK):
+            raise Unavailable
+        self._free -= 1
+        self._taken[network] += 1
+        try:
+            with _OPEN.track_inprogress():
+                yield
+        finally:
+            self._free += 1
+            self._taken[network] -= 1
+            if not self._taken[network]:
+                del self._taken[network]
+
+
+def _capacity() -> int:
+    """Streams must leave file descriptors for requests and for the database."""
+    if sys.platform == "win32":
+        return MAX_STREAMS
+    import resource
+
+    allowed, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    return MAX_STREAMS if allowed == resource.RLIM_INFINITY else min(MAX_STREAMS, allowed * 3 // 4)
