@@ -8,7 +8,7 @@ import re
 from functools import cache
 from importlib.resources import files
 
-import rjsmin
+import rjsmin  # type: ignore[import-untyped]
 from fastapi import APIRouter
 from starlette.responses import Response
 

@@ -49,7 +49,9 @@ def render_block(
     part = Part(sort)
     excerpt, _ = read_excerpt(site, key, part)
     locale = known_locale(language) or excerpt.settings.default_locale
-    props = Props(excerpt, base_url, locale, part, viewer_name=viewer_name, sign_in_url=sign_in_url)
+    props = Props(
+        excerpt, base_url, locale, site.config, part, viewer_name=viewer_name, sign_in_url=sign_in_url
+    )
     return Markup(render_props("block.html", props))
 
 
@@ -65,8 +67,8 @@ async def block_items(call: CurrentCall, key: ThreadKey, part: ThreadPart) -> Re
 
 def _render(view: View, template: str, key: TargetKey, part: Part) -> Public:
     excerpt, stamp = read_excerpt(view.site, key, part)
-    html = render_props(template, Props(excerpt, view.base_url, view.locale(excerpt.settings), part))
-    return Public(html.encode(), stamp, HTML, _FRAGMENT_HEADERS)
+    props = Props(excerpt, view.base_url, view.locale(excerpt.settings), view.site.config, part)
+    return Public(render_props(template, props).encode(), stamp, HTML, _FRAGMENT_HEADERS)
 
 
 @router.get("/mine")

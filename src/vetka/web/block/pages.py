@@ -96,7 +96,15 @@ def _render_page(view: View, key: TargetKey, part: Part, notice: Notice) -> Publ
     missing = (part.comment or part.parent_id) and excerpt.focus is None
     message = _NOTICES.get(notice) or (Code.COMMENT_NOT_FOUND.message if missing else "")
     said = message and view.translator(excerpt.settings)(message)
-    props = Props(excerpt, view.root, view.locale(excerpt.settings), part, notice=said, standalone=True)
+    props = Props(
+        excerpt,
+        view.root,
+        view.locale(excerpt.settings),
+        view.site.config,
+        part,
+        notice=said,
+        standalone=True,
+    )
     return Public(render_props("page.html", props).encode(), stamp, HTML, page_headers(view.site))
 
 
@@ -154,7 +162,16 @@ async def _form_props(request: Request, key: TargetKey, typed: Typed) -> Props:
     if focus := excerpt.focus:
         focus.replies, excerpt.focus_has_more = [], focus.reply_count > 0
     name = user.name if user else ""
-    return Props(excerpt, call.root, await call.locale(), part, typed, standalone=True, viewer_name=name)
+    return Props(
+        excerpt,
+        call.root,
+        await call.locale(),
+        call.site.config,
+        part,
+        typed,
+        standalone=True,
+        viewer_name=name,
+    )
 
 
 async def _refusal_page(request: Request, refusal: Refusal) -> Response:

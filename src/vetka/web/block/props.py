@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import urlencode
 
+from vetka.config import Config
 from vetka.domain.cursors import START, encode_cursor
 from vetka.domain.nodes import Node
 from vetka.reading.block import REPLIES, Excerpt, Part
@@ -63,6 +64,8 @@ class Props:
     view: Excerpt
     base: str
     locale: str
+    config: Config | None = None
+    """For the parts that other features include. The gallery has none."""
     query: Part = field(default_factory=Part)
     typed: Typed = field(default_factory=Typed)
     notice: str = ""

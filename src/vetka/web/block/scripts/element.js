@@ -3,7 +3,7 @@
 
 import { controls } from "./controls.js";
 import { saveDraft, sendComment, sendReport } from "./forms.js";
-import { all, BASE, one, parse, threadOf } from "./support.js";
+import { all, BASE, one, parse, recall, remember, threadOf } from "./support.js";
 import { Tree } from "./tree.js";
 
 /** @type {Promise<unknown> | undefined} */
@@ -34,6 +34,7 @@ export class VetkaComments extends Tree {
       this.bearer = this.token ?? "";
       Reflect.deleteProperty(this, "token");
     }
+    this.addEventListener("vetka:viewer", () => this.#runModules());
     this.addEventListener("click", (event) => this.#click(event));
     this.addEventListener("submit", (event) => this.#submit(event));
     this.addEventListener("input", (/** @type {any} */ { target }) => {
@@ -73,6 +74,12 @@ export class VetkaComments extends Tree {
     if (this.turn && this.root) this.#attempt(this, () => this.loadOwn());
   }
 
+  /** Signs the reader in or out, on later pages of this site too. @param {?string} jwt */
+  keepToken(jwt) {
+    remember("token", jwt);
+    this.token = jwt;
+  }
+
   get token() {
     return this.bearer;
   }
@@ -92,6 +99,8 @@ export class VetkaComments extends Tree {
     );
     this.#queued = false;
     this.thread = threadOf(this);
+    // Where the host signs readers in, its word alone counts.
+    if (!this.hasAttribute("token-url")) this.bearer ||= recall("token") ?? "";
     await this.load(undefined, !!this.root);
   }
 
@@ -121,7 +130,17 @@ export class VetkaComments extends Tree {
     this.decorate();
     await signedIn;
     await this.#attempt(this, () => Promise.all([this.loadOwn(), first && this.#openLinked()]));
-    for (const part of all(this, "[data-module]:not(button)")) this.#attempt(part, () => this.#run(part));
+  }
+
+  /** Starts each module that needs no click, once, when the reader is one that it is meant for. */
+  #runModules() {
+    /** @type {Record<string, unknown>} */
+    const due = { always: true, viewer: this.viewer, staff: this.viewer?.is_staff };
+    for (const part of all(this, "[data-module]:not(button)")) {
+      if (!due[part.dataset.when ?? "always"]) continue;
+      part.dataset.when = "never";
+      this.#run(part).catch(console.error);
+    }
   }
 
   /** @param {any} error */
@@ -182,10 +201,11 @@ export class VetkaComments extends Tree {
     } catch (/** @type {any} */ error) {
       if (!this.root) return;
       if (alert) one(error.form ?? alert.parentNode, ".vt-error").textContent = error.message;
-      else this.announce(error.message, control.closest("article, li") ?? one(this, ".vt-head"));
+      else if (control !== this || error.status !== 401)
+        this.announce(error.message, control.closest("article, li") ?? one(this, ".vt-head"));
       alert?.parentNode[Object.keys(error.errors ?? {})[0]]?.focus();
       // The token is no good any more: offer the guest's fields or the sign-in link again.
-      if (error.status === 401 && (this.viewer || this.bearer)) this.token = null;
+      if (error.status === 401 && (this.viewer || this.bearer)) this.keepToken(null);
     } finally {
       control.ariaBusy = null;
     }

@@ -18,6 +18,7 @@ export function saveDraft(block, form) {
     drafts[parent.value] = { body: body.value, key: form.dataset.key, to: form.dataset.to ?? "" };
   else delete drafts[parent.value];
   remember(`drafts ${block.key}`, Object.keys(drafts).length ? drafts : null);
+  one(form, ".vt-preview").hidden = true;
   count(form);
 }
 
@@ -27,7 +28,6 @@ function count(form) {
   const length = [...form.body.value.trim()].length;
   counter.textContent = `${length} / ${counter.dataset.limit}`;
   counter.classList.toggle("vt-over", length > +counter.dataset.limit);
-  one(form, ".vt-preview").hidden = true;
 }
 
 /** The form for a reply to `parentId`, or the main one, opened if need be and holding its draft.
@@ -45,7 +45,10 @@ export function openForm(block, parentId) {
     form.dataset.to = parent ? one(parent, ".vt-name")?.textContent : draft?.to;
     one(form, ".vt-label").textContent = block.text("replyTo").replace("#", () => form.dataset.to ?? "");
     one(form, ".vt-error").textContent = "";
+    one(form, ".vt-preview").hidden = true;
     one(form, "[name=cancel]").hidden = false;
+    form.ariaBusy = null;
+    form.dataset.key = "";
     // The parent may be gone, or not loaded yet: the text must still be within reach.
     (parent ?? main).after(form);
   }

@@ -69,6 +69,7 @@ export class Tree extends Client {
     const { parent, heading } = list.dataset;
     const fresh = one(list, "article");
     one(this, "h2").textContent = heading;
+    if (!(fresh && one(fresh, ".vt-pinned"))) one(this, `[data-copy="${CSS.escape(id)}"]`)?.remove();
     if (!fresh) this.item(id)?.remove();
     else if (this.item(id)) this.article(id).replaceWith(fresh);
     else if (!parent || this.item(parent)) this.#place(list.innerHTML, parent);
