@@ -21,6 +21,7 @@ def shown(source):
     [
         ("<p>One</p>\n<p>two<br />\nthree\nfour</p>", "One\n\ntwo\nthree\nfour"),
         ("<B>bold </B><em>and <i>slanted</i></em>", "**bold** *and slanted*"),
+        ("<i><blockquote>a\n\nb</blockquote><ul><li>c</ul></i>", "> *a*\n>\n> *b*\n\n- *c*"),
         ("<b>one</b>\n<b>two</b>", "**one**\n**two**"),
         (f'<a href="{URL}_(b)" rel="x">[1]</a>', rf"[\[1\]]({URL}_%28b%29)"),
         ('<a href="javascript:x()">one</a> <a href="/two">two</a>', "one two (/two)"),

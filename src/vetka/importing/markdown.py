@@ -52,6 +52,7 @@ _INDENTED = re.compile(r"(?<=\n\n)(?:(?: {4}|\t).*+\n*+)++")
 _LIST_ITEM = re.compile(r"^ {0,3}(?:[-+*] |\d+[.)] |```|~~~)", re.MULTILINE)
 _MARKERS = re.compile("[\x00-\x08\ud800-\udfff]")
 _MAX_OPEN = 24
+_MAX_QUOTES = 8
 _MAX_TAGS = 5000  # the parser takes quadratic time over tags that are never closed
 _MASKED = re.compile(r"\0(?:\n*+\0)*+")
 _SHIELD = {ord(each): code for code, each in enumerate("<&!\n\t ", 0xFDD0)}  # Unicode's non-characters
@@ -203,6 +204,8 @@ class _Writer:
                 return pieces.fenced(content)
             case "heading":
                 return f"\n\n{content if '**' in content else pieces.emphasis('**', content)}\n\n"
+            case "blockquote" if self._kinds.count(kind) >= _MAX_QUOTES:
+                return f"\n\n{content}\n\n"
             case "blockquote":
                 return f"\n\n{pieces.indented(content, '> ', '> ')}\n\n"
             case "media":

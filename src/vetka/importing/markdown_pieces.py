@@ -24,6 +24,8 @@ _PAIRED_SYNTAX = [
     for pattern in (r"(?<=\S)\*|\*(?=\S)", r"(?<![^\W_])_(?=\S)|(?<=\S)_(?![^\W_])", "`", "~(?=~)")
 ]
 _ENDS_ADDRESS = re.compile(r"[\x00-\x20()<>\\`\"]")
+# What makes a line a quote or a list item, and then its words.
+_LINE = re.compile(rf"^((?:[^\S\n]|{KEPT_SPACE}|(?:>|-|\d+\.)(?=[ {KEPT_SPACE}])|>$)*+)(.*\S)?", re.MULTILINE)
 _LINKABLE = re.compile(r"(?:https?:)?//|mailto:", re.IGNORECASE)
 
 
@@ -46,10 +48,7 @@ def emphasis(mark: str, content: str) -> str:
     """Marks go round each line's words, as Markdown allows no space or empty line just inside them."""
     if CODE_BREAK in content:
         return content
-    lines = (_padding(line) for line in content.split("\n"))
-    return "\n".join(
-        f"{before}{mark}{words}{mark}{after}" if words else before for before, words, after in lines
-    )
+    return _LINE.sub(lambda line: f"{line[1]}{mark}{line[2]}{mark}" if line[2] else line[0], content)
 
 
 def link(label: str, address: str) -> str:

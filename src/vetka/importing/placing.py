@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from vetka.domain.errors import Refusal
 from vetka.domain.targets import MAX_TITLE_LENGTH, URL, TargetKey, parse_target, target_key
-from vetka.domain.urls import normal_url, site_of
+from vetka.domain.urls import normal_url
 from vetka.importing.files import SourceFile
 from vetka.importing.readers.csv_rows import read_cells, read_lines
 from vetka.importing.records import BadFile, BadRow, Thread
@@ -50,7 +50,7 @@ class Placer:
         address = thread.url or (thread.commentable_id if thread.commentable_type == URL else "")
         address = _full(address, self.site or thread.site)
         page = _page(address)
-        host = page and site_of(page.id)
+        host = page and host_of(page)
         mapped = self._from_map(thread, address, named)
         target = mapped or named or page or self.fallback
         if target is None:
@@ -81,6 +81,11 @@ def placer(site: str | None, target: str | None, map_file: Path | None) -> Place
         raise BadFile(f"--site {site!r} is not an address such as https://example.org.")
     fallback = _parsed_target(target, "--target") if target else None
     return Placer(site or "", fallback, _read_map(map_file) if map_file else {})
+
+
+def host_of(page: TargetKey) -> str:
+    """A page's id is in normal form already, which spares the work of `site_of`."""
+    return page.id.split("/", 3)[2]
 
 
 def _full(address: str, site: str) -> str:

@@ -7,8 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from vetka.domain.targets import URL, TargetKey
-from vetka.domain.urls import site_of
-from vetka.importing.placing import Page, Placer
+from vetka.importing.placing import Page, Placer, host_of
 from vetka.importing.records import Author, BadRow, Comment, SourceStatus, Thread
 from vetka.importing.report import Report
 from vetka.importing.tree import Forest
@@ -188,7 +187,7 @@ class Stage:
             if place.host:
                 report.hosts[place.host] += count
             if place.target.type == URL:
-                report.page_hosts[site_of(place.target.id)] += count
+                report.page_hosts[host_of(place.target)] += count
         if unmapped:
             report.notes.append(
                 f"Threads that --map does not name, and that kept their own names: {unmapped}."
