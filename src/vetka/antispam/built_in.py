@@ -7,7 +7,7 @@ from vetka.antispam.word_list import WordList
 from vetka.domain import clock
 from vetka.domain.search import fold
 from vetka.domain.settings import Settings
-from vetka.domain.spam import Candidate, Verdict
+from vetka.domain.spam import PASS, Candidate, Verdict
 from vetka.site import Site
 from vetka.store import spam, spam_examples, targets
 from vetka.store.sql import Tx
@@ -17,8 +17,6 @@ MIN_REPEAT_BYTES = 30
 """Many people write "Thank you!" on many pages. Bytes allow for scripts that say more with a character."""
 MIN_EXAMPLES_TO_REJECT = 30
 """Of each class. Until then the model can hold a comment, but not reject it."""
-
-_PASS = Verdict()
 
 
 class BuiltInFilter:
@@ -47,7 +45,7 @@ class BuiltInFilter:
             return Verdict("spam", (f"blocked_word:{entry}",))
         if entry := held.first_match(text):
             return Verdict("hold", (f"held_word:{entry}",))
-        return _PASS
+        return PASS
 
     def _by_model(self, tx: Tx, version: int, candidate: Candidate) -> Verdict:
         if self._learned[0] != version:
@@ -57,23 +55,23 @@ class BuiltInFilter:
             )
         _, model, smaller_class = self._learned
         if model is None:
-            return _PASS
+            return PASS
         score = model.score(features_of(candidate.body))
         if score > SURE_ABOVE and smaller_class >= MIN_EXAMPLES_TO_REJECT:
             return Verdict("spam", ("model_sure",))
-        return Verdict("hold", ("model_suspects",)) if score > SUSPECT_ABOVE else _PASS
+        return Verdict("hold", ("model_suspects",)) if score > SUSPECT_ABOVE else PASS
 
 
 def _by_links(candidate: Candidate, allowed: int) -> Verdict:
     count = len(find_links(fold(f"{candidate.name} {candidate.body}")))
-    return Verdict("hold", (f"links:{count}",)) if count > allowed else _PASS
+    return Verdict("hold", (f"links:{count}",)) if count > allowed else PASS
 
 
 def _by_repeats(tx: Tx, candidate: Candidate) -> Verdict:
     if len(candidate.body.encode()) < MIN_REPEAT_BYTES:
-        return _PASS
+        return PASS
     if elsewhere := spam.targets_with_text(tx, candidate.text_hash, clock.now() - REPEAT_WINDOW):
         here = targets.find(tx, candidate.target)
         if here is None or elsewhere != {here.id}:
             return Verdict("hold", ("repeated",))
-    return _PASS
+    return PASS

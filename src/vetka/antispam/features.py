@@ -55,14 +55,14 @@ def little_endian(numbers: "array[Number]") -> "array[Number]":
 
 
 @lru_cache(maxsize=8192)
-def _word_features(word: str) -> tuple[int, ...]:
+def _word_features(word: str) -> "array[int]":
     """The features of one word, its stem first."""
     word = _DIGIT.sub("0", word)
     padded = f" {word} "
     names = [f"stem:{stem(word)}", *(padded[start : start + 4] for start in range(len(word) - 1))]
     if _MIXED_ALPHABETS.search(word):
         names.append("trait:mixed alphabets")
-    return tuple(map(_hash, names))
+    return array("I", map(_hash, names))  # a third of a tuple's size
 
 
 def _traits(folded: str) -> list[str]:

@@ -3,7 +3,7 @@
 import threading
 from queue import Empty, SimpleQueue
 
-from vetka.domain.spam import OUTCOMES, Candidate, SpamFilter, Verdict
+from vetka.domain.spam import OUTCOMES, PASS, Candidate, SpamFilter, Verdict
 from vetka.domain.text import clean_name
 from vetka.site import Site
 from vetka.telemetry import log
@@ -24,7 +24,7 @@ class HostFilter:
 
     def check(self, candidate: Candidate) -> Verdict:
         if self._filter is None:
-            return Verdict()
+            return PASS
         if not self._room.acquire(blocking=False):
             return _SLOW
         answer: SimpleQueue[Verdict] = SimpleQueue()

@@ -44,9 +44,9 @@ class Model:
 
 
 def train(examples: Sequence[Example]) -> Model:
+    importance = _importance(examples)
     model = Model(_zeros())
     weights = model.weights
-    importance = _importance(examples)
     sizes = [_scale(features) ** 2 * sum(map(importance.__getitem__, features)) for features, _ in examples]
     pulls = [0.0] * len(examples)  # the dual variables: how hard each example pulls on the weights
     order = list(range(len(examples)))

@@ -31,7 +31,8 @@ def fold(text: str) -> str:
     """Level what a reader takes for the same letters: case, `ё`, decorative forms, invisible characters."""
     if text.isascii():
         return text.lower()
-    text = unicodedata.normalize("NFKC", _PILE_OF_MARKS.sub(r"\1", text))
+    if not unicodedata.is_normalized("NFKC", text):
+        text = unicodedata.normalize("NFKC", _PILE_OF_MARKS.sub(r"\1", text))
     return _INVISIBLE.sub("", text).casefold().replace("ё", "е")
 
 
@@ -54,7 +55,7 @@ def stem(word: str) -> str:
     return _cached_stem(word[:_MAX_TERM_LENGTH])
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=8192)
 def _cached_stem(word: str) -> str:
     if "а" <= word[-1] <= "я":
         language = "russian"

@@ -54,9 +54,14 @@ class Verdict:
 
     def __or__(self, other: "Verdict") -> "Verdict":
         """The stricter outcome, with the reasons of both."""
+        if other is PASS:
+            return self
         outcome = max(self.outcome, other.outcome, key=OUTCOMES.index)
         trusted = outcome == "pass" and (self.trusted or other.trusted)
         return Verdict(outcome, self.reasons + other.reasons, trusted)
+
+
+PASS = Verdict()
 
 
 class SpamFilter(Protocol):
