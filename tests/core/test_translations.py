@@ -9,7 +9,7 @@ import vetka
 
 PACKAGE = Path(vetka.__file__).parent
 SOURCES = [("**.py", "python"), ("**/templates/**", "jinja2.ext:babel_extract")]
-KEYWORDS = {"N_": None, "_": None, "gettext": None, "ngettext": (1, 2)}
+KEYWORDS = {"N_": None, "_": None, "gettext": None, "ngettext": (1, 2), "pgettext": ((1, "c"), 2)}
 
 
 def singular(message):

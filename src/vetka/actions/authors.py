@@ -7,10 +7,19 @@ from vetka.actions.unit import Unit, perform
 from vetka.auth.api_tokens import BAD_TOKEN
 from vetka.domain.actors import HOST, Actor, Permission, User
 from vetka.domain.errors import Code, Refusal, invalid
-from vetka.domain.fields import REQUIRED
+from vetka.domain.fields import REQUIRED, Email, Form, Name
+from pydantic import Field
 from vetka.site import Site
 from vetka.store import authors
 from vetka.store.authors import Author
+
+
+class AuthorDetails(Form):
+    """A field that is left out keeps its value. A new author needs a name."""
+
+    display_name: Name = Field("", examples=["A reader"])
+    email: Email | None = None
+    email_verified: bool = False
 
 
 def user_digest(site: Site, issuer: str, subject: str) -> str:

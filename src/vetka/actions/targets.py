@@ -10,7 +10,7 @@ from vetka.actions.unit import Unit, perform
 from vetka.domain.actors import Actor, Permission
 from vetka.domain.comments import Comment
 from vetka.domain.errors import Code, Refusal
-from vetka.domain.fields import Email, Link
+from vetka.domain.fields import Email, Form, Link
 from vetka.domain.settings import Settings
 from vetka.domain.targets import MAX_TITLE_LENGTH, URL, Target, TargetKey, TargetStatus
 from vetka.domain.text import clean_name
@@ -22,10 +22,8 @@ Details = Mapping[str, Any]
 """Any of `status`, `title`, `url`, `owner_email` and `closed`. What is left out keeps its value."""
 
 
-class TargetDetails(BaseModel):
+class TargetDetails(Form):
     """What a host may say of a target. A field that is left out keeps its value."""
-
-    model_config = ConfigDict(extra="forbid", strict=True)
 
     status: TargetStatus = "published"
     title: Annotated[str, Field(max_length=MAX_TITLE_LENGTH), AfterValidator(clean_name)] | None = None

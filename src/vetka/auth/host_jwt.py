@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, StrictBool, StrictInt, StrictStr
 from vetka.auth.api_tokens import BAD_TOKEN
 from vetka.domain.actors import STAFF_ROLES, Actor, Role, User
 from vetka.domain.clock import LATEST, SECOND
-from vetka.domain.errors import Code, Refusal, Unavailable
+from vetka.domain.errors import Code, Refusal, SetupError, Unavailable
 from vetka.domain.fields import Name, Subject
 from vetka.domain.text import is_plain_address
 from vetka.site import Site
@@ -111,7 +111,7 @@ def _verified(site: Site, token: str) -> dict[str, Any]:
 def mint(site: Site, user: User, *, role: Role | None = None, seconds: int = 3600) -> str:
     """A token for one of the host's users, signed with `VETKA_JWT_SECRET`."""
     if site.config.jwt_secret is None:
-        raise ValueError("set VETKA_JWT_SECRET to mint tokens")
+        raise SetupError("Set jwt_secret (VETKA_JWT_SECRET) to mint tokens.")
     now = time.time()
     claims = {"sub": user.subject, "name": user.name, "aud": site.config.jwt_audience}
     optional = {"email": user.email, "email_verified": user.email_verified, "vetka_role": role}

@@ -53,8 +53,5 @@ def _env_file_first(arguments: list[str]) -> list[str]:
 def main() -> None:
     try:
         app(args=_env_file_first(sys.argv[1:]), prog_name="vetka")
-    except Refusal as refusal:
-        fields = " ".join(f"{name}: {sentences[0]}" for name, sentences in refusal.field_errors().items())
-        fail(fields or refusal.detail())
-    except (SetupError, OSError, UnicodeError) as error:
+    except (Refusal, SetupError, OSError, UnicodeError) as error:
         fail(str(error))

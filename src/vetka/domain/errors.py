@@ -64,7 +64,8 @@ class Refusal(Exception):
         self.status = status or code.status
         self.retry_after = retry_after
         self.values = values
-        super().__init__(self.detail())
+        faults = (f"{name}: {sentence}" for name, [sentence] in self.field_errors().items())
+        super().__init__(" ".join(faults) or self.detail())
 
     def detail(self, translate: Callable[[str], str] = str) -> str:
         return self._say(self.message, translate)

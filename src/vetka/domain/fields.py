@@ -3,7 +3,7 @@
 import re
 from typing import Annotated
 
-from pydantic import AfterValidator, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
 from vetka.domain.errors import N_, Code, Refusal
@@ -56,6 +56,12 @@ Line = Annotated[str, Field(pattern=r"^[^\x00-\x1f\x7f]*$")]
 """Text that is safe to look up: PostgreSQL refuses a NUL even as a parameter."""
 Subject = Annotated[Line, Field(min_length=1, max_length=255)]
 """A user's id at its issuer."""
+
+
+class Form(BaseModel):
+    """A request body. An unknown field is refused, and no value is converted from another type."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
 
 
 def refusal_for(errors: ValidationError | list[ErrorDetails], *, skip: int = 0) -> Refusal:

@@ -1,6 +1,7 @@
 """A look at SQLite's versions that is quick enough to take on the event loop."""
 
 from collections.abc import Collection
+from typing import Any
 
 from vetka.domain.targets import TargetKey
 from vetka.store.database import Database
@@ -14,11 +15,13 @@ class SqliteWatch:
 
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._cursor = db.driver.connect().cursor()
+        self._cursor: Any = None  # opened on first use, since a connection must not cross a fork
         self._data_version = None
         self._known: dict[Collection[TargetKey] | None, int] = {}
 
     def version_of(self, keys: tuple[TargetKey, ...] | None) -> int:
+        if self._cursor is None:
+            self._cursor, self._data_version = self._db.driver.connect().cursor(), None
         data_version = self._cursor.execute("PRAGMA data_version").fetchone()
         if data_version != self._data_version or len(self._known) > _REMEMBERED:
             self._data_version = data_version
@@ -30,4 +33,6 @@ class SqliteWatch:
         return version
 
     def close(self) -> None:
-        self._cursor.connection.close()
+        if self._cursor:
+            self._cursor.connection.close()
+            self._cursor = None

@@ -11,6 +11,7 @@ from starlette.responses import Response
 
 from vetka.domain.clock import to_datetime
 from vetka.domain.errors import Code, Refusal
+from vetka.domain.fields import Form as Form
 from vetka.domain.ids import parse_id
 from vetka.reading.paging import Listing
 from vetka.web.answers import JSON
@@ -28,12 +29,6 @@ IdempotencyKey = Annotated[
         alias="Idempotency-Key", max_length=255, description="A repeat within 24 hours gets the first answer."
     ),
 ]
-
-
-class Form(BaseModel):
-    """A request body. An unknown field is refused, and no value is converted from another type."""
-
-    model_config = ConfigDict(extra="forbid", strict=True)
 
 
 class One(BaseModel, Generic[T]):

@@ -6,9 +6,9 @@ from fastapi import Path
 from pydantic import BaseModel, Field
 from starlette.responses import Response
 
-from vetka.actions.authors import put_authors
+from vetka.actions.authors import AuthorDetails, put_authors
 from vetka.domain.errors import Code
-from vetka.domain.fields import Email, Name, Subject
+from vetka.domain.fields import Subject
 from vetka.reading import admin
 from vetka.store.authors import Author
 from vetka.web.admin_api import admin_router
@@ -29,15 +29,7 @@ class AdminAuthor(BaseModel):
     email_verified: bool
 
 
-class AuthorForm(Form):
-    """A field that is left out keeps its value. A new author needs a name."""
-
-    display_name: Name = Field("", examples=["A reader"])
-    email: Email | None = None
-    email_verified: bool = False
-
-
-class AuthorItem(AuthorForm):
+class AuthorItem(AuthorDetails):
     id: Subject | int
 
 
@@ -64,7 +56,7 @@ async def get_author(call: CurrentCall, actor: Viewer, user_id: UserId) -> Respo
 
 
 @router.put("/{id:path}", summary="Add or update an author", response_model=One[AdminAuthor])
-async def put_one_author(call: CurrentCall, actor: Syncer, user_id: UserId, form: AuthorForm) -> Response:
+async def put_one_author(call: CurrentCall, actor: Syncer, user_id: UserId, form: AuthorDetails) -> Response:
     [author] = await call.write(
         put_authors, call.site, actor, [(user_id, form.model_dump(exclude_unset=True))]
     )
