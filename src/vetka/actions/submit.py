@@ -10,6 +10,7 @@ from vetka.actions import tree
 from vetka.actions.authors import remember
 from vetka.actions.targets import ask_resolvers, published, put_target
 from vetka.actions.unit import Unit, perform
+from vetka.antispam import akismet_job
 from vetka.antispam.screening import screen, text_hash
 from vetka.auth.guests import author_token
 from vetka.domain.actors import MAX_NAME_LENGTH, Actor
@@ -159,6 +160,8 @@ def _store(
     comment = tree.apply_one(unit, None, place(draft, answered, settings.max_depth))
     fill_title(unit, comment)
     receipts.add(tx, receipts.Receipt(comment.id, unit.now, comment.is_approved, content, key or None))
+    if settings.spam_filter_enabled:
+        akismet_job.enqueue(site, tx, comment, actor)
     unit.emit(CommentSubmitted(comment.id, *target.key, status))
     return _submitted(site, comment, name, locale)._replace(outcome="spam" if comment.is_spam else status)
 

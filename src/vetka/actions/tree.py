@@ -27,6 +27,8 @@ def apply(unit: Unit, changes: Iterable[Change]) -> dict[str, Comment]:
     for change in settled:
         if change.is_public:
             unit.touch(change.new.target_id, change.new.is_approved - change.was_approved)
+        if change.new.is_approved != change.was_approved:
+            unit.tell_streams(change.new.target_id, change.new.id, approved=change.new.is_approved)
     return {new.id: new for _, new in settled}
 
 

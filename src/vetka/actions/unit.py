@@ -10,9 +10,10 @@ from vetka.domain.actors import Actor
 from vetka.domain.errors import Code, Refusal
 from vetka.domain.events import Event, ThreadChanged
 from vetka.domain.ids import new_id
+from vetka.domain.live import Listed
 from vetka.domain.settings import ALL_TYPES, Settings
 from vetka.site import Site
-from vetka.store import audit, outbox, rates, targets
+from vetka.store import audit, live, outbox, rates, targets
 from vetka.store import site as stored
 from vetka.store.sql import Tx
 
@@ -31,6 +32,7 @@ class Unit:
         self._events: list[Event] = []
         self._entries: list[audit.Entry] = []
         self._gains: Counter[int] = Counter()
+        self._listed: dict[int, Listed] = {}
 
     def settings(self, commentable_type: str = ALL_TYPES) -> Settings:
         return self.site.settings_book(self.tx).of(commentable_type)
@@ -46,6 +48,10 @@ class Unit:
         """Note a public change to a thread, and its gain in approved comments. Cached answers expire."""
         self._gains[target_id] += gain
 
+    def tell_streams(self, target_id: int, comment_id: str, *, approved: bool) -> None:
+        """Note that a comment of a touched thread has become, or has stopped being, approved."""
+        self._listed.setdefault(target_id, {})[comment_id] = approved
+
     def throttle(self, purpose: str, sender: str, limit: int, window: int = clock.MINUTE) -> None:
         """Count one act, or refuse it. The count is undone if the action goes on to fail."""
         wait = rates.take(self.tx, self.site.digest(purpose, sender), limit, window, self.now)
@@ -56,6 +62,7 @@ class Unit:
     def finish(self) -> None:
         if self._gains:
             version = stored.next_version(self.tx)
+            live.record(self.tx, version, self._gains, self._listed)
             for target_id, gain in self._gains.items():
                 key = targets.advance(self.tx, target_id, version, gain)
                 if self.announces_threads:

@@ -14,7 +14,7 @@ def product_comments(product: Product) -> str:
     """The same HTML for everyone, so the page can be cached. The script asks `token-url` who is reading."""
     return format_html(
         '<vetka-comments type="product" target="{}" token-url="{}">{}</vetka-comments>'
-        '<script type="module" src="{}/embed.js"></script>',
+        '<script src="{}/embed.js" defer></script>',
         product.pk,
         reverse("comments-token"),
         comments().render_block("product", product.pk),
