@@ -46,7 +46,9 @@ def on_event(event: vetka.Event) -> None:
 
 comments = vetka.create_app(
     prefix="/comments",
-    hooks=vetka.Hooks(resolvers={"article": resolve_article}, current_user=current_user, subscribers=[on_event]),
+    hooks=vetka.Hooks(
+        resolvers={"article": resolve_article}, current_user=current_user, subscribers=[on_event]
+    ),
 )
 
 app = FastAPI(lifespan=comments.lifespan)
@@ -69,7 +71,9 @@ def article_page(request: Request, slug: str) -> HTMLResponse:
     if article is None or not article.published:
         raise HTTPException(404)
     block = comments.render_block("article", slug, viewer=current_user(request))
-    return templates.TemplateResponse(request, "article.html", {"slug": slug, "article": article, "block": block})
+    return templates.TemplateResponse(
+        request, "article.html", {"slug": slug, "article": article, "block": block}
+    )
 
 
 @app.post("/sign-in")

@@ -43,7 +43,9 @@ def test_the_news_site(config, tmp_path):
     with running(command, folder, environment(config), port) as site, Api(f"{site.url}/comments") as api:
         site.post("/sign-in")
         form = {"commentable_type": "article", "commentable_id": "bridge", "body": "Good news"}
-        sent = ok(site.post("/comments/api/v1/comments", json=form, headers={"Origin": site.url}), 201)["data"]
+        sent = ok(site.post("/comments/api/v1/comments", json=form, headers={"Origin": site.url}), 201)[
+            "data"
+        ]
         assert sent["author"]["name"] == "Sample Reader"
         assert "Good news" not in site.get("/articles/bridge").text
         api.decide(sent["id"], "approved")
@@ -59,7 +61,9 @@ def test_the_shop(config, spawn, tmp_path):
     env = environment(config | {"public_url": api.url, "sites": f"http://127.0.0.1:{port}"})
 
     def manage(*arguments):
-        return subprocess.check_output([sys.executable, "manage.py", *arguments], cwd=folder, env=env, text=True)
+        return subprocess.check_output(
+            [sys.executable, "manage.py", *arguments], cwd=folder, env=env, text=True
+        )
 
     def shell(code):
         return manage("shell", "--verbosity", "0", "--command", code).strip()

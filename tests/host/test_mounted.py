@@ -94,7 +94,9 @@ def test_the_resolver_is_asked_before_the_cache(mount):
         refused(api.submit(), 403, "THREAD_CLOSED")
         assert api.count() == 1
         articles["1"] = gone
-        refused(api.post(f"/api/v1/comments/{comment}/report", json={"reason": "x"}), 404, "COMMENT_NOT_FOUND")
+        refused(
+            api.post(f"/api/v1/comments/{comment}/report", json={"reason": "x"}), 404, "COMMENT_NOT_FOUND"
+        )
         assert (api.count(), comments.render_block(*ARTICLE)) == (0, "")
     refused(api.read(("article", "2")), 404, "TARGET_NOT_FOUND")
     assert len(ok(api.admin("GET", "/targets"))["data"]) == 1

@@ -13,7 +13,9 @@ from shop.models import Product
 
 @receiver(post_save, sender=Product)
 def product_saved(instance: Product, **_: object) -> None:
-    transaction.on_commit(partial(comments().register_target, "product", instance.pk, **target_fields(instance)))
+    transaction.on_commit(
+        partial(comments().register_target, "product", instance.pk, **target_fields(instance))
+    )
 
 
 @receiver(post_delete, sender=Product)
@@ -23,4 +25,6 @@ def product_deleted(instance: Product, **_: object) -> None:
 
 @receiver(post_save, sender=User)
 def user_saved(instance: User, **_: object) -> None:
-    transaction.on_commit(partial(comments().update_author, instance.pk, display_name=instance.get_username()))
+    transaction.on_commit(
+        partial(comments().update_author, instance.pk, display_name=instance.get_username())
+    )

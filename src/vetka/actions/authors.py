@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from pydantic import Field
+
 from vetka.actions.unit import Unit, perform
 from vetka.auth.api_tokens import BAD_TOKEN
 from vetka.domain.actors import HOST, Actor, Permission, User
 from vetka.domain.errors import Code, Refusal, invalid
 from vetka.domain.fields import REQUIRED, Email, Form, Name
-from pydantic import Field
 from vetka.site import Site
 from vetka.store import authors
 from vetka.store.authors import Author

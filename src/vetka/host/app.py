@@ -53,7 +53,9 @@ class App(Comments):
         """
         if not self._prefix:
             raise ValueError("give create_app a prefix, such as /comments")
-        return Router([Mount(self._prefix, self)], redirect_slashes=False, default=host, lifespan=self.lifespan)
+        return Router(
+            [Mount(self._prefix, self)], redirect_slashes=False, default=host, lifespan=self.lifespan
+        )
 
     def close(self) -> None:
         self._gateway.close()

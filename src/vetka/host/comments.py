@@ -53,13 +53,18 @@ class Comments:
     def __init__(self, site: Site) -> None:
         self._site = site
 
-    def register_target(self, commentable_type: str, target_id: object, **fields: Unpack[TargetFields]) -> None:
+    def register_target(
+        self, commentable_type: str, target_id: object, **fields: Unpack[TargetFields]
+    ) -> None:
         """Add a target or change it. A field that is left out keeps its value."""
         self.register_targets(commentable_type, [(target_id, fields)])
 
     def register_targets(self, commentable_type: str, targets: Iterable[tuple[object, TargetFields]]) -> int:
         """Any number of `(id, fields)`, committed in batches. Returns how many there were."""
-        items = ((target_key(commentable_type, str(name)), _checked(TargetDetails, fields)) for name, fields in targets)
+        items = (
+            (target_key(commentable_type, str(name)), _checked(TargetDetails, fields))
+            for name, fields in targets
+        )
         count = 0
         while batch := list(islice(items, _BATCH)):
             count += len(put_targets(self._site, OPERATOR, batch))
