@@ -64,7 +64,7 @@ def test_a_deep_reply_takes_no_more_queries_than_a_shallow_one(site):
         with queries_of(site) as seen:
             submit(site, staff, Submission(KEY, "a reply", parent))
         counts.append(len(seen))
-    assert counts[0] == counts[1] == 17
+    assert counts[0] == counts[1] == 16
 
 
 def test_no_plan_scans_a_large_thread(site):

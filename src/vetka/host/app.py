@@ -39,7 +39,7 @@ class App(Comments):
 
     @asynccontextmanager
     async def lifespan(self, _host: object = None) -> AsyncIterator[None]:
-        """Runs the background jobs. A mounted application gets no lifespan events, so the host passes them on."""
+        """Runs the background jobs. A mounted app gets no lifespan events, so the host lends its own."""
         try:
             async with running_jobs(self._site):
                 yield
