@@ -1,8 +1,8 @@
 """Closing and reopening threads, by hand and by age."""
 
-from collections.abc import Sequence
 from functools import partial
 
+from vetka.actions.batches import announce
 from vetka.actions.unit import Unit, perform
 from vetka.domain import clock
 from vetka.domain.actors import Actor, Permission
@@ -11,7 +11,7 @@ from vetka.domain.targets import TargetKey
 from vetka.site import Site
 from vetka.store import closing, targets
 
-_BATCH = 200
+_LOOK_BACK = clock.DAY
 
 
 def set_closed(site: Site, actor: Actor, key: TargetKey, *, closed: bool) -> None:
@@ -37,18 +37,18 @@ def announce_closed_threads(site: Site) -> None:
     """
     now = clock.now()
     with site.db.read() as tx:
-        book, last = site.settings_book(tx), closing.announced_until(tx) or now
+        book, last = site.settings_book(tx), max(closing.announced_until(tx) or 0, now - _LOOK_BACK)
         due = [
             target_id
             for days in {book.of(name).auto_close_days for name in book.stored} - {0}
             for target_id, kind in closing.opened_between(tx, last - days * clock.DAY, now - days * clock.DAY)
             if book.of(kind).auto_close_days == days
         ]
-    for start in range(0, len(due), _BATCH):
-        perform(site, partial(_touch, due[start : start + _BATCH]))
+    announce(site, due)
     site.db.write(partial(closing.mark_announced, until=now))
 
 
-def _touch(target_ids: Sequence[int], unit: Unit) -> None:
-    for target_id in target_ids:
-        unit.touch(target_id)
+def closes_by_age(site: Site) -> bool:
+    with site.db.peek() as tx:
+        book = site.settings_book(tx)
+    return any(book.of(name).auto_close_days for name in book.stored)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
 
+from vetka.actions.batches import BATCH_SIZE, batches, perform_in_turn
 from vetka.actions.moderate import Decision, change_statuses, decide, require_bulk
 from vetka.actions.submit import Submission, submit
 from vetka.actions.unit import Unit, perform
@@ -19,8 +20,6 @@ from vetka.store.reports import Report, ReportStatus
 from vetka.store.undo import Earlier
 
 UNDO_WINDOW = clock.DAY
-
-_BATCH = 250
 
 
 @dataclass
@@ -51,11 +50,9 @@ def require_review(actor: Actor, decision: Decision, count: int) -> None:
 def review(site: Site, actor: Actor, versions: Mapping[str, int], decision: Decision) -> Step:
     """Decide on comments, given by id with the `lock_version` that the moderator saw."""
     require_review(actor, decision, len(versions))
-    step, items = Step(), list(versions.items())
-    for start in range(0, len(items), _BATCH):
-        step.note(
-            perform(site, partial(_decide, actor, step.id, dict(items[start : start + _BATCH]), decision))
-        )
+    step = Step()
+    for batch in batches(versions.items()):
+        step.note(perform_in_turn(site, partial(_decide, actor, step.id, dict(batch), decision)))
     return step
 
 
@@ -65,11 +62,11 @@ def review_matching(site: Site, actor: Actor, wanted: queue.Filter, decision: De
     step, after = Step(), None
     while True:
         with site.db.read() as tx:
-            batch = queue.page(tx, wanted, after, _BATCH)
+            batch = queue.page(tx, wanted, after, BATCH_SIZE)
         if not batch:
             return step
         versions = {comment.id: comment.lock_version for comment in batch}
-        step.note(perform(site, partial(_decide, actor, step.id, versions, decision)))
+        step.note(perform_in_turn(site, partial(_decide, actor, step.id, versions, decision)))
         after = Position(batch[-1].created_at, batch[-1].id)
 
 
@@ -109,7 +106,11 @@ def undo_step(site: Site, actor: Actor, step_id: str | None = None) -> Step:
         with site.db.peek() as tx:
             step_id = undo.latest_step(tx, _owner(site, actor), _oldest_step())
     step = Step()
-    while step_id and step_id > _oldest_step() and (done := perform(site, partial(_undo, actor, step_id))):
+    while (
+        step_id
+        and step_id > _oldest_step()
+        and (done := perform_in_turn(site, partial(_undo, actor, step_id)))
+    ):
         step.note(done)
     if not (step.changed or step.refused):
         raise Refusal(Code.NOT_FOUND, N_("There is nothing to undo."))
@@ -117,7 +118,7 @@ def undo_step(site: Site, actor: Actor, step_id: str | None = None) -> Step:
 
 
 def prune_undo(site: Site) -> None:
-    while site.db.write(lambda tx: undo.prune(tx, _oldest_step(), 10 * _BATCH)):
+    while site.db.write(lambda tx: undo.prune(tx, _oldest_step(), 10 * BATCH_SIZE)):
         pass
 
 
@@ -140,7 +141,7 @@ def _decide(
 
 
 def _undo(actor: Actor, step_id: str, unit: Unit) -> dict[str, Comment | Refusal]:
-    batch = {row.comment_id: row for row in undo.take(unit.tx, step_id, _owner(unit.site, actor), _BATCH)}
+    batch = {row.comment_id: row for row in undo.take(unit.tx, step_id, _owner(unit.site, actor), BATCH_SIZE)}
     outcomes: dict[str, Comment | Refusal] = {key: Refusal(Code.COMMENT_NOT_FOUND) for key in batch}
     changes = []
     for old in comments.by_ids(unit.tx, batch):

@@ -1,26 +1,20 @@
 """Full-text search, on FTS5 or on PostgreSQL's own index."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
-from sqlalchemy import ColumnElement, Insert, Text, any_, cast, column, delete, func, insert, literal, select
-from sqlalchemy.dialects.postgresql import ARRAY, TSQUERY
+from sqlalchemy import ColumnElement, any_, cast, column, delete, func, insert, literal, select
+from sqlalchemy.dialects.postgresql import TSQUERY
 
 from vetka.domain.comments import Change, Comment
 from vetka.domain.search import search_terms
-from vetka.store.sql import Kind, Statement, Tx, one_of, param
+from vetka.store.sql import BULK_ROWS, Kind, Statement, Tx, one_of, param, params
 from vetka.store.tables.comments import comments
 from vetka.store.tables.search import SEARCH_TABLE, search
 
+_INDEXED_LENGTH = 100_000  # PostgreSQL takes at most 1 MiB of terms for one row
 
-def _adding(kind: Kind) -> Insert:
-    terms: Any = param("terms")
-    if kind == "postgresql":
-        terms = func.array_to_tsvector(cast(func.string_to_array(terms, " "), ARRAY(Text)))
-    return insert(search).values(rowid=param("seq"), terms=terms)
-
-
-_ADD = Statement(_adding)
+# Terms hold only letters, digits and marks, so with spaces between them they are a `tsvector` as they stand.
+_ADD = Statement(insert(search).values(params("rowid", "terms")))
 _REMOVE = Statement(delete(search).where(one_of(search.c.rowid, "seqs")))
 _HOLDS: ColumnElement[bool] = search.c.terms.bool_op("@@")(cast(param("query"), TSQUERY))
 _LISTED = one_of(search.c.rowid, "seqs")
@@ -28,10 +22,28 @@ _AMONG = Statement(select(search.c.rowid).where(_LISTED, _HOLDS.is_(True)))  # I
 _TERMS = Statement(select(search.c.rowid, literal(" ").concat(search.c.terms).concat(" ")).where(_LISTED))
 
 
+class _TermsOfWord(dict[str, str]):
+    """Most of a text is words that were seen before, and a look-up is far quicker than stemming."""
+
+    def __missing__(self, word: str) -> str:
+        terms = " ".join(set(search_terms(word)))
+        if len(word) <= 30:
+            if len(self) >= 100_000:
+                self.clear()
+            self[word] = terms
+        return terms
+
+
+_terms_of = _TermsOfWord().__getitem__
+
+
 def add(tx: Tx, rows: Iterable[Comment]) -> None:
-    tx.run_many(
-        _ADD, ({"seq": row.seq, "terms": " ".join(set(search_terms(row.body)))} for row in rows if row.body)
-    )
+    texts = [(row.seq, row.body[:_INDEXED_LENGTH]) for row in rows if row.body]
+    if len(texts) >= BULK_ROWS:
+        entries = ((seq, " ".join(set(map(_terms_of, text.split())))) for seq, text in texts)
+        tx.insert_many(search, ("rowid", "terms"), list(entries))
+    else:
+        tx.run_many(_ADD, ({"rowid": seq, "terms": " ".join(set(search_terms(text)))} for seq, text in texts))
 
 
 def follow(tx: Tx, changes: Sequence[Change]) -> None:
