@@ -181,7 +181,7 @@ def test_every_link_keeps_the_sub_path(start):
     seed(api, numbered("Root", 21))
     pages = fetch(api), fetch(api, "page"), api.get("/demo"), send(api, body="")
     links = [
-        link for page in pages for link in re.findall(r'<[^>]+(?:href|src|action)="([^"#?]+)', page.text)
+        link for page in pages for link in re.findall(r'<[^>]+(?:href|src|action)="(?!data:)([^"#?]+)', page.text)
     ]
     links += [send(api, body="Hello", **GUEST).headers["location"]]
     stray = {link for link in links if not link.removeprefix("https://example.org").startswith("/comments/")}

@@ -65,7 +65,7 @@ router = APIRouter(prefix="/embed", route_class=PageRoute)
 
 def page_headers(site: Site, *, scripts: bool = False) -> dict[str, str]:
     framers = " ".join(["'self'", *sorted(site.config.allowed_origins)])
-    policy = "default-src 'none'; img-src 'self'; style-src 'self'; form-action 'self'; base-uri 'none'"
+    policy = "default-src 'none'; img-src data:; style-src 'self'; form-action 'self'; base-uri 'none'"
     if scripts:
         policy += "; script-src 'self'; connect-src 'self'"
     return {"Content-Security-Policy": f"{policy}; frame-ancestors {framers}"}

@@ -39,6 +39,11 @@ def initials(name: str) -> str:
     return "".join(letter.upper()[0] for letter in _WORD_START.findall(name)[:2]) or name[:1]
 
 
+@lru_cache(maxsize=1024)
+def _day(midnight: int, locale: str) -> str:
+    return format_date(clock.to_datetime(midnight), locale=locale)
+
+
 def _article(locale: str, card: Card, look: Look) -> Markup:
     return macro("comment.html", "article", locale)(card, look)
 
@@ -64,6 +69,6 @@ def _environment(locale: str) -> Environment:
         initials=initials,
         hue=lambda name: zlib.crc32(name.encode()) % _HUES,
         instant=lambda at: clock.rfc3339(at - at % clock.SECOND),
-        day=lambda at: format_date(clock.to_datetime(at), locale=locale),
+        day=lambda at: _day(at - at % clock.DAY, locale),
     )
     return environment

@@ -69,14 +69,14 @@ export function restoreDrafts(block) {
 /** Empties a form, and takes it away unless it is the main one.
  * @param {Block} block @param {HTMLFormElement} form */
 export function closeForm(block, form) {
-  const opener = form.previousElementSibling;
+  const around = /** @type {HTMLElement} */ (form.parentElement);
   if (form.body) {
     form.body.value = "";
     saveDraft(block, form);
   }
   if (form === one(block, ".vt-compose")) return;
   form.remove();
-  (opener && one(opener, form.body ? "[name=reply_to], textarea" : "[name=report]"))?.focus();
+  one(around, form.body ? "[name=reply_to], textarea" : "[name=report]")?.focus();
 }
 
 /** @param {Block} block @param {HTMLFormElement} form */
