@@ -8,8 +8,10 @@ import pytest
 from tests.block.helpers import fetch, numbered, parsed, seed, texts
 from tests.support.api import ARTICLE, SITE, as_staff, as_user, ok, refused, where
 from vetka.actions.demo import seed_demo
+from vetka.domain.actors import User
 from vetka.domain.errors import Refusal
 from vetka.domain.targets import TargetKey
+from vetka.hooks import Hooks
 from vetka.web.block import render_block
 
 GUEST = {"guest_name": "Sample Guest", "guest_email": "guest@example.org"}
@@ -181,7 +183,9 @@ def test_every_link_keeps_the_sub_path(start):
     seed(api, numbered("Root", 21))
     pages = fetch(api), fetch(api, "page"), api.get("/demo"), send(api, body="")
     links = [
-        link for page in pages for link in re.findall(r'<[^>]+(?:href|src|action)="(?!data:)([^"#?]+)', page.text)
+        link
+        for page in pages
+        for link in re.findall(r'<[^>]+(?:href|src|action)="(?!data:)([^"#?]+)', page.text)
     ]
     links += [send(api, body="Hello", **GUEST).headers["location"]]
     stray = {link for link in links if not link.removeprefix("https://example.org").startswith("/comments/")}
@@ -192,3 +196,18 @@ def test_every_link_keeps_the_sub_path(start):
 @on_sqlite
 def test_the_demo_needs_its_flag(api):
     assert "--demo" in texts(parsed(api.get("/demo"), 404), "[role=alert]")[0]
+
+
+@on_sqlite
+def test_a_reader_whom_the_host_signs_in_replies_without_a_guests_fields(start):
+    api = start(Hooks(current_user=lambda request: User("7", "Sample User") if request.cookies else None))
+    api.open_up()
+    root = api.comment()
+    api.configure(guest_allowed=False)
+    api.cookies["session"] = "signed-in"
+    document = parsed(fetch(api, "page", reply_to=root))
+    assert texts(document, ".vt-signed-in .vt-viewer") == ["Signed in as Sample User"]
+    assert "Sample User" not in fetch(api, "page").text
+    assert send(api, body="Forged", origin="https://elsewhere.example").status_code == 403
+    assert send(api, **dict(document.forms[0].form_values()) | {"body": "Mine"}).status_code == 303
+    assert [reply["body"] for reply in api.thread()["data"][0]["replies"]] == ["Mine"]

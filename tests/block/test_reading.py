@@ -4,10 +4,12 @@ from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
+from sqlalchemy import update
 
 from tests.block.helpers import ELEMENT, article, embed, fetch, numbered, post, seed, write
 from tests.support.api import ARTICLE, as_staff, ok, wait_until, where
 from tests.support.browser import axe_violations
+from vetka.store.tables.comments import targets
 
 WATCH_SHIFTS = """
 window.shift = 0;
@@ -169,20 +171,24 @@ def test_every_state_is_accessible_and_fits_a_phone(served, host, new_page, sche
     assert article(page, parent).bounding_box()["width"] > 150
 
 
-def test_script_in_the_database_runs_nowhere(served, new_page):
-    """On pages stripped of their policy, so that only the escaping stands in the way."""
+def test_script_in_the_database_runs_nowhere(served, host, new_page):
+    """With the pages' policies off, so that only the escaping stands in the way."""
     attack = '"><img src=x onerror="window.ran=1"><script>window.ran=1</script>'
     name = '" onmouseover="window.ran=1'
-    served.register(title=attack.replace("<", "‹"))
+    planted = update(targets).values(title=attack, url="javascript:window.ran=1")
+    served.site.db.write(lambda tx: tx.run(planted))
     [root] = seed(served, [attack], guest_name=name, guest_email=attack)
-    seed(served, ["[click](javascript:window.ran=1) <javascript:window.ran=1>"], root, guest_name=attack)
+    [reply] = seed(served, ["[click](javascript:window.ran=1) <javascript:ran=1>"], root, guest_name=attack)
     page = new_page(bypass_csp=True)
-    page.goto(f"{served.url}/embed/page?{urlencode(where(ARTICLE))}")
-    expect(page.locator(".vt-name")).to_have_text([name, attack])
-    expect(page.locator("article .vt-text").first).to_have_text(attack)
-    page.locator(".vt-name").first.hover()
-    expect(page.locator("img, script, article .vt-text a, [onmouseover]")).to_have_count(0)
-    assert page.evaluate("window.ran") is None
+    for url in f"{served.url}/embed/page?{urlencode(where(ARTICLE))}", embed(host):
+        page.goto(url)
+        expect(page.locator(".vt-name")).to_have_text([name, attack])
+        expect(page.locator("article .vt-text").first).to_have_text(attack)
+        page.locator(".vt-name").first.hover()
+        article(page, reply).get_by_role("button", name="Reply").click()
+        expect(page.get_by_label("Your reply")).to_be_focused()
+        expect(page.locator("img, script:not([src]), [href^=javascript], [onmouseover]")).to_have_count(0)
+        assert page.evaluate("window.ran") is None
 
 
 def test_without_javascript(served, host, new_page):

@@ -15,6 +15,8 @@ export class Tree extends Client {
   own = new Map();
   /** Counts loads, so that a slow answer never replaces a later one. */
   turn = 0;
+  /** The same for the reader, who may sign out while the answer about them is on its way. */
+  #asked = 0;
 
   /** The rendered block, once it is there. @returns {HTMLElement} */
   get root() {
@@ -29,11 +31,12 @@ export class Tree extends Client {
   /** Learns who is reading and which comments are theirs.
    * @param {string} [sent] The id of one just sent, to be shown wherever it belongs. */
   async loadOwn(sent) {
-    const turn = this.turn;
+    const { turn } = this;
+    const asked = ++this.#asked;
     // A host on our own origin may sign readers in with a cookie, which only the server can see.
     const known = this.bearer || recall("author") || BASE.startsWith(`${location.origin}/`);
     const mine = known ? await this.request(`embed/mine?${this.query}`) : { viewer: null, comments: [] };
-    if (turn !== this.turn || !this.root) return;
+    if (turn !== this.turn || asked !== this.#asked || !this.root) return;
     this.viewer = mine.viewer;
     this.own = new Map(mine.comments.map((/** @type {Own} */ own) => [own.id, own]));
     for (const mark of all(this, ".vt-pending")) mark.closest("li").remove();
