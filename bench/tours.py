@@ -34,6 +34,7 @@ class Tour:
         self._read(user)
         self._moderate(comment)
         self._administer(user)
+        self._fight_spam(user)
         self._call("DELETE /api/v1/comments/{id}", as_user(user), id=comment)
         person = {"user_id": str(user)}
         self._call(f"POST {ADMIN}/privacy/export", self.vetka.admin, person)
@@ -76,7 +77,8 @@ class Tour:
         self._call(f"{posts}, one branch", query={"rootCommentId": busiest}, id=self.thread.id)
         ids = [self.thread.id, *(Thread(f"article-{n}", []).id for n in range(99))]
         self._call(f"{comments}/counts, 100 ids", query={"commentable_type": "post", "commentable_id": ids})
-        self._call(f"{comments}/mine", as_user(user), query=target)
+        for path in "mine", "voted":
+            self._call(f"{comments}/{path}", as_user(user), query=target)
         for path in "/api/v1/comments/latest", "/embed/latest", "/feeds/site.atom", "/healthz", "/readyz":
             self._call(f"GET {path}")
         for path in "/embed/block", "/embed/page", "/feeds/thread.atom":
@@ -123,6 +125,16 @@ class Tour:
         self._call(f"POST {ADMIN}/targets/bulk, {BULK:,} items", admin, {"items": targets})
         authors = [{"id": f"member-{n}", "display_name": label} for n in range(BULK)]
         self._call(f"POST {ADMIN}/authors/bulk, {BULK:,} items", admin, {"items": authors})
+
+    def _fight_spam(self, user: int) -> None:
+        admin, whom = self.vetka.admin, {"kind": "email", "value": self.thread.comments[user].email}
+        self._call(f"POST {ADMIN}/bans/preview", admin, whom)
+        ban = self._call(f"POST {ADMIN}/bans", admin, whom)["data"]["id"]
+        self._call(f"GET {ADMIN}/bans", admin)
+        self._call(f"DELETE {ADMIN}/bans/{{id}}", admin, id=ban)
+        words = [f"blocked{user}x{n}" for n in range(BULK)]
+        self._call(f"PUT {ADMIN}/word-lists, {BULK:,} words", admin, {"block": words})
+        self._call(f"GET {ADMIN}/word-lists", admin)
 
     def _call(
         self,
