@@ -17,7 +17,9 @@ from rich.progress import track
 from bench.servers.vetka import Vetka
 from bench.threads import Thread, discussion
 from vetka.domain.paths import path_key
+from vetka.store import tallies
 from vetka.store.drivers import driver_for
+from vetka.store.sql import Tx
 
 SAMPLE_THREADS = 500
 
@@ -60,6 +62,7 @@ def fill(vetka: Vetka, comments: int, targets: int) -> None:
             tables.add("targets", [_copy_target(row, new_ids[row["id"]], number) for number, row in pairs])
             periods = start // sampled * _PERIODS_APART
             tables.add("comments", list(_copy_comments(sample_comments, new_ids, seqs, periods)))
+        tallies.recount(Tx(connection, driver.kind))
         tables.finish()
 
 

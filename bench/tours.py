@@ -77,8 +77,10 @@ class Tour:
         self._call(f"{posts}, one branch", query={"rootCommentId": busiest}, id=self.thread.id)
         ids = [self.thread.id, *(Thread(f"article-{n}", []).id for n in range(99))]
         self._call(f"{comments}/counts, 100 ids", query={"commentable_type": "post", "commentable_id": ids})
-        for path in "mine", "voted":
-            self._call(f"{comments}/{path}", as_user(user), query=target)
+        self._call(f"{comments}/mine", as_user(user), query=target)
+        shown = {"id": [node["id"] for node in page["data"]]}
+        self._call(f"{comments}/voted", as_user(user), query=shown)
+        self._call(f"{comments}/gone", query=target | shown)
         for path in "/api/v1/comments/latest", "/embed/latest", "/feeds/site.atom", "/healthz", "/readyz":
             self._call(f"GET {path}")
         for path in "/embed/block", "/embed/page", "/feeds/thread.atom":
@@ -112,8 +114,9 @@ class Tour:
 
     def _administer(self, user: int) -> None:
         admin, label = self.vetka.admin, f"Version {user}"
-        for path in "settings", "audit", "targets":
+        for path in "settings", "audit", "targets", "deliveries", "deliveries/backlog":
             self._call(f"GET {ADMIN}/{path}", admin)
+        self._call(f"POST {ADMIN}/deliveries/retry", admin)
         self._call("GET /metrics", admin)
         self._call(f"PUT {ADMIN}/settings", admin, {"max_body_length": 2000 + user})
         target = ADMIN + "/targets/{type}/{id}"
@@ -172,6 +175,10 @@ class Tour:
         self._run("staff list")
         self._run("staff passwd", staff, stdin=password)
         self._run("staff remove", staff)
+        self._run("jobs status")
+        self._run("jobs dead")
+        self._run("jobs retry", "--all")
+        self._run("jobs discard", "--all")
         self._run("doctor")
         self._run("export", "export.jsonl")
         if not self.vetka.database_url:
