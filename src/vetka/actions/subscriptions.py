@@ -43,8 +43,7 @@ def read_choice(site: Site, actor: Actor, key: TargetKey) -> Choice:
             return Choice("none", available=False)
         author = authors.find(tx, user.issuer, user.subject)
         subscription = author and subscriptions.find(tx, target.id, author.id)
-    # The same rule as `remember` goes by: only a later credential changes the address.
-    latest = author if author and not (user.email and (user.issued_at or 0) > author.as_of) else user
+    latest = _with_current_address(author, user) if author else user
     available = offers_subscriptions(site) and verified_address(latest) is not None
     return Choice(subscription.mode if subscription else "none", available)
 
@@ -56,12 +55,13 @@ def choose(site: Site, actor: Actor, key: TargetKey, mode: Mode, locale: str) ->
 
     def store(unit: Unit) -> Choice:
         target = _thread(site, unit.tx, key)
-        author = remember(unit, user)
+        author = _with_current_address(remember(unit, user), user)
         available = offers_subscriptions(site) and verified_address(author) is not None
         if mode == "none":
             subscriptions.remove(unit.tx, target.id, author.id)
         elif available:
             unit.throttle("subscription", actor.sender, _CHANGES_PER_MINUTE)
+            authors.save(unit.tx, author)
             target_id = target.id or targets.create(unit.tx, key, unit.now).id
             subscriptions.put(unit.tx, Subscription(target_id, author.id, mode, locale))
         elif offers_subscriptions(site):
@@ -71,6 +71,13 @@ def choose(site: Site, actor: Actor, key: TargetKey, mode: Mode, locale: str) ->
         return Choice(mode, available)
 
     return perform(site, store)
+
+
+def _with_current_address(author: Author, user: User) -> Author:
+    """A tie goes to the credential, or users whose tokens have no `iat` could never verify an address."""
+    if user.email and (user.issued_at or 0) >= author.as_of:
+        return author._replace(email=user.email, email_verified=user.email_verified)
+    return author
 
 
 def _thread(site: Site, tx: Tx, key: TargetKey) -> Target:

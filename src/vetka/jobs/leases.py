@@ -10,6 +10,7 @@ from vetka.store.database import Database
 from vetka.store.sql import Tx
 
 LEASE = 20 * clock.SECOND
+RENEWAL = 5 * clock.SECOND
 
 Renewal = Callable[[Tx, int], None]
 
@@ -42,7 +43,7 @@ class Leases:
 
     def renew(self) -> None:
         now = clock.now()
-        ageing = [h for h in list(self._held.values()) if h.renewed_at + LEASE // 4 < now < h.deadline]
+        ageing = [h for h in list(self._held.values()) if h.renewed_at + RENEWAL < now < h.deadline]
 
         def extend(tx: Tx) -> None:
             for held in ageing:

@@ -55,10 +55,10 @@ def read_notices(site: Site, tx: Tx, jobs: Sequence[Job]) -> list[Notice]:
     told = []
     for job in jobs:
         comment = found.get(job.payload["comment_id"])
-        if comment is None or comment.status not in ("pending", "approved") or comment.anonymised_at:
+        if comment is None or comment.status not in ("pending", "approved"):
             continue
         reason = notices.open_reason(tx, comment.id, job.created_at) if job.kind == REPORTED else None
-        if job.kind == REPORTED and not reason:
+        if not reason and (job.kind == REPORTED or comment.anonymised_at):
             continue
         target = threads[comment.target_id]
         settings = book.of(target.commentable_type)
@@ -69,7 +69,7 @@ def read_notices(site: Site, tx: Tx, jobs: Sequence[Job]) -> list[Notice]:
             commentable_id=target.commentable_id,
             status=comment.status,
             author=users[comment.author_id].name if comment.author_id else comment.guest_name or "",
-            is_guest=comment.author_id is None,
+            is_guest=comment.guest_name is not None,
             body=comment.body,
             locale=settings.default_locale,
             reason=reason,

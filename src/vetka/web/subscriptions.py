@@ -1,5 +1,0 @@
-"""Subscriptions."""
-
-from fastapi import APIRouter
-
-router = APIRouter()

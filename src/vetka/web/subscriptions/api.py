@@ -1,0 +1,58 @@
+"""A user's choice of mail about one thread."""
+
+from pydantic import BaseModel, Field
+from starlette.responses import Response
+
+from vetka.actions.subscriptions import choose, read_choice
+from vetka.domain.errors import Code
+from vetka.domain.targets import target_key
+from vetka.store.subscriptions import Mode
+from vetka.web.call import CurrentCall
+from vetka.web.identity import CurrentActor, CurrentUser
+from vetka.web.json_api import CommentableId, CommentableType, Form, One, json_router, one
+from vetka.web.problems import errors
+
+router = json_router("/api/v1/subscriptions", "Subscriptions")
+
+_ERRORS = (Code.UNAUTHENTICATED, Code.TARGET_NOT_FOUND, Code.VALIDATION_ERROR)
+
+
+class Subscription(BaseModel):
+    mode: Mode
+    available: bool = Field(description="Whether the site sends mail, and the caller's address is verified.")
+
+
+class SubscriptionForm(Form):
+    mode: Mode = Field(description="`replies` to the caller's comments, the whole `thread`, or `none`.")
+
+
+@router.get(
+    "",
+    summary="What mail the caller gets about a thread",
+    response_model=One[Subscription],
+    responses=errors(*_ERRORS),
+)
+async def get_subscription(
+    call: CurrentCall, actor: CurrentActor, commentable_type: CommentableType, commentable_id: CommentableId
+) -> Response:
+    call.commentable_type = commentable_type
+    key = target_key(commentable_type, commentable_id)
+    return one((await call.read(read_choice, call.site, actor, key))._asdict())
+
+
+@router.put(
+    "",
+    summary="Choose that mail, in the language of this request",
+    response_model=One[Subscription],
+    responses=errors(*_ERRORS, Code.FORBIDDEN, Code.RATE_LIMITED),
+)
+async def put_subscription(
+    call: CurrentCall,
+    actor: CurrentUser,
+    commentable_type: CommentableType,
+    commentable_id: CommentableId,
+    form: SubscriptionForm,
+) -> Response:
+    call.commentable_type = commentable_type
+    key = target_key(commentable_type, commentable_id)
+    return one((await call.write(choose, call.site, actor, key, form.mode, await call.locale()))._asdict())
