@@ -36,7 +36,8 @@ def test_the_owner_hears_of_a_comment_and_the_site_owner_of_the_rest(start, mail
     assert message["Subject"] == "New comment: Hello"
     assert message.text == (
         "Sample Guest (guest) on “Hello”:\n> First line\n> Second line\nIt is awaiting moderation.\n"
-        f"https://example.org/hello#comment-{first}\n\nModerate: https://example.org/comments/admin\n"
+        f"https://example.org/hello#comment-{first}\n\n"
+        f"Moderate: https://example.org/comments/admin/comments/{first}\n"
     )
     (other,) = mailbox.to("site@example.org")
     assert other["Subject"] == "New comment: article 2"

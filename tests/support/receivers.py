@@ -4,6 +4,7 @@ import asyncio
 import base64
 import json
 import threading
+import time
 from email import message_from_bytes, policy
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
@@ -64,6 +65,7 @@ class Received(NamedTuple):
     path: str
     headers: dict
     body: bytes
+    at: float
 
     @property
     def json(self):
@@ -77,6 +79,8 @@ class Receiver(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.requests = []
         self.status = 200
+        self.seconds_each = 0
+        self.turn = threading.Lock()
         self.answering = threading.Event()
         self.answering.set()
         self.address = f"127.0.0.1:{self.server_port}"
@@ -108,8 +112,11 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["content-length"]))
         status = self.server.status
-        self.server.requests.append(Received(self.path, dict(self.headers), body))
+        self.server.requests.append(Received(self.path, dict(self.headers), body, time.monotonic()))
         self.server.answering.wait()
+        if self.server.seconds_each:
+            with self.server.turn:
+                time.sleep(self.server.seconds_each)
         answer = b'{"ok": true}'
         self.send_response(status)
         self.send_header("content-length", str(len(answer)))

@@ -40,7 +40,7 @@ class Service:
     def __init__(self, site: Site, plugin: "NotifyBase") -> None:
         self._site = site
         self._plugin = plugin
-        url = plugin.url()
+        url = plugin.url()  # type: ignore[no-untyped-call]
         # The hash tells two URLs of one service apart, and gives away no token.
         self.name = f"apprise:{url.partition(':')[0]}:{site.digest('apprise', url)[:6]}"
 

@@ -2,15 +2,22 @@
 
 from collections import Counter
 
+from vetka.actions import closing, purge, review
 from vetka.domain.clock import HOUR, MINUTE
 from vetka.domain.errors import SetupError
-from vetka.jobs import notices, reader_mail, subscribers, upkeep, webhooks
+from vetka.jobs import antispam, notices, reader_mail, subscribers, upkeep, webhooks
 from vetka.jobs.channel import Channel
 from vetka.jobs.schedule import Task
 from vetka.site import Site
 from vetka.store import migrations, wal
 
-_SOURCES = (webhooks.channels, subscribers.channels, notices.channels, reader_mail.channels)
+_SOURCES = (
+    webhooks.channels,
+    subscribers.channels,
+    notices.channels,
+    reader_mail.channels,
+    antispam.channels,
+)
 
 
 def channels_of(site: Site) -> list[Channel]:
@@ -27,6 +34,10 @@ def _bury_orphans(site: Site) -> None:
 
 
 TASKS = (
+    *antispam.TASKS,
+    Task("purge-spam", HOUR, purge.purge),
+    Task("announce-closed", MINUTE, closing.announce_closed_threads, needed=closing.closes_by_age),
+    Task("prune-undo", HOUR, review.prune_undo),
     Task("prune", HOUR, upkeep.prune),
     Task("bury-orphans", 6 * HOUR, _bury_orphans),
     Task("drop-copies", HOUR, lambda site: migrations.drop_copies(site.db)),

@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 import orjson
 from pydantic import HttpUrl
 
-from vetka import __version__
 from vetka.domain import clock
 from vetka.domain.errors import SetupError
 from vetka.domain.ids import new_id
@@ -52,7 +51,7 @@ class _Sender:
         self._url = httpx.URL(url)
         self._signer = Webhook(key)
         self._errors = httpx.HTTPError
-        headers = {"content-type": "application/json", "user-agent": f"Vetka/{__version__}"}
+        headers = {"content-type": "application/json", "user-agent": "Vetka"}
         self._client = httpx.Client(timeout=TIMEOUT_SECONDS, headers=headers)
 
     def deliver(self, jobs: Sequence[Job]) -> None:

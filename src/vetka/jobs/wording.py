@@ -31,8 +31,10 @@ def for_staff(
     ordered = sorted(notices, key=lambda notice: notice.kind != "report")
     parts = [_entry(words, notice, excerpt, inert=True) for notice in ordered[:shown]]
     parts += _the_rest(words, len(notices) - shown)
-    if site.config.base_url and any(n.status == "pending" or n.kind == "report" for n in notices):
-        parts.append(_("Moderate: %(link)s") % {"link": f"{site.config.base_url}/admin"})
+    waiting = {n.comment_id for n in notices if n.status == "pending" or n.kind == "report"}
+    if waiting and site.config.base_url:
+        page = f"/admin/comments/{waiting.pop()}" if len(waiting) == 1 else "/admin"
+        parts.append(_("Moderate: %(link)s") % {"link": site.config.base_url + page})
     return Message(_subject(words, notices), "\n\n".join(parts))
 
 

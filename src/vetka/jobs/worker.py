@@ -53,9 +53,9 @@ class Worker:
             try:
                 self._threads = {thread: work for thread, work in self._threads.items() if thread.is_alive()}
                 self._leases.renew()
-                self._start_tasks()
                 # Even a backlog leaves gaps, in which other processes get the write lock.
                 pause = 0.005 if self._start_deliveries() else POLL_SECONDS
+                self._start_tasks()
             except Exception as error:
                 log.error("jobs_interrupted", exc_info=error)
                 pause = _OUTAGE_SECONDS
