@@ -72,8 +72,10 @@ def _check_port(host: str, port: int) -> None:
 def _prepare(*, demo: bool, upgrade: bool) -> None:
     from vetka.actions.accounts import new_set_up_link
     from vetka.actions.demo import seed_demo
+    from vetka.jobs.registry import channels_of
 
     site = open_site(create=True, upgrade=_migrate_in_a_child if upgrade else _refuse_to_migrate)
+    channels_of(site)  # a wrong setting gets one line here, and not a traceback from each worker
     base_url = site.config.base_url
     say(f"Vetka is starting at {base_url}")
     if demo:

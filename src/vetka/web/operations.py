@@ -12,6 +12,7 @@ from starlette.responses import PlainTextResponse, Response
 from vetka.domain import clock
 from vetka.domain.actors import Actor, Permission
 from vetka.domain.errors import Code
+from vetka.jobs.gauges import outbox_gauges
 from vetka.reading.queue import read_health
 from vetka.site import Site
 from vetka.telemetry import REGISTRY
@@ -61,6 +62,7 @@ class _DatabaseGauges:
         self._actor = actor
 
     def collect(self) -> Iterator[Metric]:
+        yield from outbox_gauges(self._site, self._actor)
         health = read_health(self._site, self._actor)
         now = clock.now()
         age = (now - (health.oldest_pending_at or now)) / clock.SECOND
