@@ -21,7 +21,7 @@ Issuer = Annotated[str, typer.Option(help="Who signed --user-id in, if not the h
 Emails = Annotated[list[str] | None, typer.Option("--email", help="An address, in any letter case.")]
 Comments = Annotated[list[str] | None, typer.Option("--comment", help="Whoever wrote this comment.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Report what would be done, and change nothing.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Report, and change nothing.")]
 
 
 @group.command()

@@ -13,7 +13,17 @@ from vetka.domain.targets import Target
 from vetka.site import Site
 from vetka.store import comments, targets, traces
 
-_SHOWN = ("id", "parent_id", "created_at", "status", "body", "guest_name", "guest_email", "locale")
+_SHOWN = (
+    "id",
+    "parent_id",
+    "created_at",
+    "status",
+    "body",
+    "guest_name",
+    "guest_email",
+    "locale",
+    "target_id",
+)
 _MODERATION = ("is_spam", "held_reasons", "decided_at", "network_hash")
 
 
@@ -25,20 +35,23 @@ def export_person(site: Site, actor: Actor, selector: Selector) -> dict[str, lis
     with site.db.read() as tx:
         person = find_person(tx, selector)
         rows = [row for ids in batches(person.comment_ids) for row in comments.by_ids(tx, ids)]
-        threads = targets.by_ids(tx, {row.target_id for row in rows})
         held = traces.held(tx, person.marks(site))
+        followed = {row["target_id"] for row in held["subscriptions"]}
+        threads = targets.by_ids(tx, followed.union(row.target_id for row in rows))
     rows.sort(key=lambda row: (row.created_at, row.id))
-    held = {"comments": [_comment(row, threads[row.target_id], for_staff) for row in rows], **held}
-    return {name: list(map(_dated, found)) for name, found in held.items()}
+    held = {"comments": [_comment(row, for_staff) for row in rows], **held}
+    return {name: [_readable(row, threads) for row in found] for name, found in held.items()}
 
 
-def _comment(comment: Comment, target: Target, for_staff: bool) -> dict[str, Any]:
+def _comment(comment: Comment, for_staff: bool) -> dict[str, Any]:
     if comment.is_spam and comment.status == "rejected" and not for_staff:
         comment = comment._replace(status="pending")
     names = _SHOWN + _MODERATION if for_staff else _SHOWN
-    place = {"commentable_type": target.commentable_type, "commentable_id": target.commentable_id}
-    return {name: getattr(comment, name) for name in names} | place | {"url": target.link}
+    return {name: getattr(comment, name) for name in names}
 
 
-def _dated(row: Mapping[str, Any]) -> dict[str, Any]:
+def _readable(row: dict[str, Any], threads: Mapping[int, Target]) -> dict[str, Any]:
+    """With dates for times, and a thread's name for its row number."""
+    if target := threads.get(row.pop("target_id", 0)):
+        row |= {"commentable_type": target.key.type, "commentable_id": target.key.id, "url": target.link}
     return {name: rfc3339(value) if name.endswith("_at") and value else value for name, value in row.items()}

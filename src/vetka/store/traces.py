@@ -1,18 +1,17 @@
 """Where a person leaves traces besides their comments, what an export shows of each, and what erases it.
 
-Every table is either here or in `IMPERSONAL`. A test holds that, so a new table cannot be overlooked.
+Every table but `comments` is in `TRACES` or in `IMPERSONAL`, and a test holds that.
 """
 
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
-import orjson
 from sqlalchemy import ColumnElement, Table, delete, select, update
 
-from vetka.store.sql import Statement, Tx, one_of, param, word
+from vetka.store import outbox
+from vetka.store.sql import Statement, Tx, one_of
 from vetka.store.tables import whole_schema
 from vetka.store.tables.comments import reports
-from vetka.store.tables.outbox import outbox
 
 FORGOTTEN = "forgotten"
 """What the audit log says in place of a person who was."""
@@ -53,6 +52,7 @@ TRACES = (
     # A report about their comment may quote it or name them.
     _trace("reports", cleared={"reason": ""}, comment_id="comment_ids"),
     _trace("receipts", comment_id="comment_ids"),
+    _trace("subscriptions", "target_id mode locale", author_id="author_ids"),
     _trace("votes", "comment_id created_at", author_id="author_ids"),
     # The ban stays in force as a keyed hash, or being forgotten would be a way to lift it.
     _trace("bans", "created_at kind label expires_at", {"label": None}, digest="ban_digests"),
@@ -72,6 +72,10 @@ IMPERSONAL = {
     "forgotten": "keyed hashes that keep a person out",
     "last_purge": "counts",
     "tallies": "counts",
+    "outbox": "ids, and reports' reasons, which `erase` blanks",
+    "digests": "keyed hashes and times",
+    "schedule": "times",
+    "announced": "comments' ids",
     "closing": "a time",
     "live_changes": "comments' ids",
     "undo": "comments' earlier statuses",
@@ -85,10 +89,6 @@ IMPERSONAL = {
 }
 
 _REPORTED = Statement(select(reports.c.comment_id).where(one_of(reports.c.reporter_author_id, "author_ids")))
-_UNDELIVERED = Statement(
-    select(outbox.c.id, outbox.c.payload).where(outbox.c.kind == word("CommentReported"))
-)
-_SET_PAYLOAD = Statement(update(outbox).where(outbox.c.id == param("id")).values(payload=param("payload")))
 
 
 def held(tx: Tx, marks: Marks) -> dict[str, list[dict[str, Any]]]:
@@ -102,16 +102,7 @@ def held(tx: Tx, marks: Marks) -> dict[str, list[dict[str, Any]]]:
 
 
 def erase(tx: Tx, marks: Marks) -> None:
-    _erase_undelivered_reasons(tx, marks)
+    outbox.erase_reasons(tx, {*marks.comment_ids, *tx.column(_REPORTED, author_ids=marks.author_ids)})
     for table, where, _, cleared in TRACES:
         change = delete(table) if cleared is None else update(table).values(cleared)
         tx.run(change.where(where), **marks._asdict())
-
-
-def _erase_undelivered_reasons(tx: Tx, marks: Marks) -> None:
-    """A report's reason is the one text that an event carries."""
-    concerned = {*marks.comment_ids, *tx.column(_REPORTED, author_ids=marks.author_ids)}
-    for job_id, payload in tx.rows(_UNDELIVERED):
-        event = orjson.loads(payload)
-        if event["comment_id"] in concerned:
-            tx.run(_SET_PAYLOAD, id=job_id, payload=orjson.dumps(event | {"reason": ""}).decode())

@@ -1,0 +1,67 @@
+import json
+
+import pytest
+
+from tests.support.api import ARTICLE, as_user, refused
+from tests.support.planting import plant
+from tests.support.stored import all_rows, stored_bytes, tamper
+from vetka.actions.batches import BATCH_SIZE
+from vetka.actions.purge import purge
+from vetka.domain.actors import OPERATOR
+from vetka.domain.clock import DAY
+from vetka.reading.retention import last_purge
+
+NOTE = ("note", "1")
+
+
+def rejected(api, days_ago, target=ARTICLE, *, is_spam=False, **fields):
+    """Written 200 days ago, so that only the date of its rejection can spare it."""
+    comment = api.comment(target=target, **fields)
+    api.decide(comment, "rejected", is_spam=is_spam)
+    ages = f"created_at = created_at - {200 * DAY}, rejected_at = rejected_at - {days_ago * DAY}"
+    tamper(api.site, f"UPDATE comments SET {ages} WHERE id = '{comment}'")
+    return comment
+
+
+def purged(api, *ids):
+    return [api.row(comment)["body"] is None for comment in ids]
+
+
+def test_retention_counts_from_the_rejection_and_follows_the_type(api):
+    api.open_up(ARTICLE, NOTE)
+    api.configure("note", rejected_retention_days=10)
+    old = rejected(api, 91, body="zyxxyzword", guest_name="Quillon", guest_email="quillon@example.org")
+    signed = rejected(api, 91, is_spam=True, headers=as_user())
+    recent, short_lived = rejected(api, 89, is_spam=True), rejected(api, 11, NOTE)
+    approved = api.comment()
+
+    done = purge(api.site)
+
+    assert (done.anonymised, done.spam) == (3, 1)
+    assert purged(api, old, signed, short_lived, recent, approved) == [True, True, True, False, False]
+    assert (api.row(old)["status"], api.row(signed)["user_id"]) == ("rejected", None)
+    stored = stored_bytes(api.site)
+    assert (b"quillon" in stored, b"xxyz" in stored) == (False, False)
+    form = {"status": "approved", "lock_version": api.row(old)["lock_version"]}
+    refused(api.admin("PUT", f"/comments/{old}", form), 409, "COMMENT_DELETED")
+    assert last_purge(api.site, OPERATOR).anonymised == 3
+    assert purge(api.site).anonymised == 0
+
+
+def test_more_than_one_batch_with_one_timestamp(site):
+    plant(site, ARTICLE, [None] * (2 * BATCH_SIZE + 1), step=0, status="rejected")
+    tamper(site, "UPDATE comments SET created_at = 0")
+    assert purge(site).anonymised == 2 * BATCH_SIZE + 1
+
+
+@pytest.mark.parametrize("database_kind", ["sqlite"])
+def test_now_clears_spam_of_any_age_once_confirmed(api, cli):
+    api.open_up()
+    spam, plain = api.comment(subject="a honeypot"), rejected(api, 1)
+    before = all_rows(api.site)
+    unasked = cli("purge-spam", "--now", stdin="")
+    assert (unasked.returncode, "clears 1 rejected" in unasked.stderr) == (1, True)
+    assert all_rows(api.site) == before
+
+    assert json.loads(cli("purge-spam", "--now", "--yes", "--json").stdout)["anonymised"] == 1
+    assert purged(api, spam, plain) == [True, False]
