@@ -1,5 +1,6 @@
 import csv
 import json
+import random
 
 import pytest
 
@@ -7,10 +8,12 @@ from tests.antispam.helpers import fate, filtering, from_new_guest, reasons, sto
 from tests.antispam.samples import samples
 from tests.support.api import as_user, ok, wait_until
 from vetka.actions import spam_training, tree
+from vetka.actions.moderate import Decision
+from vetka.actions.review import review, undo_step
 from vetka.actions.spam_training import keep_trained, train_filter
 from vetka.actions.unit import perform
 from vetka.domain.actors import OPERATOR
-from vetka.store import spam
+from vetka.store import spam, spam_examples
 
 SPAM, GOOD = samples("ru", spam=True)[::2], samples("ru", spam=False)[::2]
 NEW_SPAM, NEW_GOOD = "Быстрые заработки в казино, пиши в личку", "Автору спасибо, примеры интересные"
@@ -69,6 +72,25 @@ def test_a_changed_or_undone_decision_is_forgotten(api):
     assert trained(api) == (2, 7)
 
 
+def test_examples_follow_any_run_of_decisions_and_undoing(api):
+    rng = random.Random(1)
+    ids = [api.comment(subject=honeypot) for honeypot in ("", "", "filled", "filled")]
+    choices = [("approved", False), ("pending", False), ("rejected", False), ("rejected", True)]
+    expected = {}
+    for _ in range(40):
+        chosen, (status, is_spam) = rng.sample(ids, 2), rng.choice(choices)
+        versions = {each: stored(api, each).lock_version for each in chosen}
+        review(api.site, OPERATOR, versions, Decision(status, is_spam))
+        if rng.random() < 0.5:
+            undo_step(api.site, OPERATOR)
+        else:
+            expected |= dict.fromkeys(chosen, "spam" if is_spam else status)
+        with api.site.db.peek() as tx:
+            for label in ("spam", "approved"):
+                taught = {each for each in expected if expected[each] == label}
+                assert set(spam_examples.newest(tx, label == "spam", 10)) == taught
+
+
 def test_examples_outlive_their_texts(api):
     _, good_ids = teach(api, "deleted")
     for old in [stored(api, each) for each in good_ids]:
@@ -98,7 +120,7 @@ def test_examples_are_bounded(api, monkeypatch):
     teach(api)
     assert trained(api) == (6, 6)
     with api.site.db.peek() as tx:
-        assert len(spam_training.spam_examples.newest(tx, True, 100)) == 8
+        assert len(spam_examples.newest(tx, True, 100)) == 8
 
 
 def test_an_idle_or_resting_trainer_does_nothing(api):
