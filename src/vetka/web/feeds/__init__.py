@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 from starlette.responses import Response
 
 from vetka.domain.errors import Code
+from vetka.domain.links import page_link, thread_query
 from vetka.domain.settings import ALL_TYPES
 from vetka.domain.targets import TargetKey, check_type, target_key
 from vetka.reading.latest import read_site_latest, read_thread_latest
@@ -18,7 +19,7 @@ from vetka.web.assets import Asset
 from vetka.web.cache import publish
 from vetka.web.call import CurrentCall
 from vetka.web.comments_api import BodyFormat
-from vetka.web.feeds.rendering import entry_json, feed_id, page_link, render, thread_query
+from vetka.web.feeds.rendering import entry_json, feed_id, render
 from vetka.web.json_api import CommentableId, CommentableType, Limit, One, to_json
 from vetka.web.nodes_json import Format, NodeAuthor
 from vetka.web.problems import errors
@@ -87,7 +88,7 @@ def _render_thread_feed(view: View, key: TargetKey) -> Public:
         id=feed_id(view, str(key)),
         subject=target.title or target.link,
         path=f"thread.atom?{thread_query(key)}",
-        page=page_link(view, target),
+        page=page_link(view.base_url, target),
     )
     return Public(body, thread.stamp, f"{ATOM}; charset=utf-8", _INERT)
 

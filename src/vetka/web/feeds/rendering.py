@@ -3,16 +3,15 @@
 from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
-from urllib.parse import urlencode
 from uuid import UUID
 
 from babel.dates import format_date
 from jinja2 import Environment
 
 from vetka.domain import clock
+from vetka.domain.links import comment_link
 from vetka.domain.markup import render_markdown
 from vetka.domain.settings import Settings
-from vetka.domain.targets import Target, TargetKey
 from vetka.i18n.templates import new_environment
 from vetka.reading.latest import Entry
 from vetka.web.answers import View
@@ -34,21 +33,6 @@ class Item(NamedTuple):
     link: str
 
 
-def thread_query(key: TargetKey) -> str:
-    return urlencode({"commentable_type": key.type, "commentable_id": key.id})
-
-
-def page_link(view: View, target: Target) -> str:
-    """The host's page, or ours where the host has not said which that is."""
-    return (target.link or f"{view.base_url}/embed/page?{thread_query(target.key)}").partition("#")[0]
-
-
-def comment_link(view: View, entry: Entry) -> str:
-    comment_id = entry.node.id
-    focus = "" if entry.target.link else f"&comment={comment_id}"
-    return f"{page_link(view, entry.target)}{focus}#comment-{comment_id}"
-
-
 def feed_id(view: View, name: str) -> str:
     """The same after the site moves to another address, so that feed readers see no new feed."""
     return UUID(view.site.digest("feed", name), version=4).urn
@@ -64,7 +48,7 @@ def entry_json(
         "commentable_type": target.commentable_type,
         "commentable_id": target.commentable_id,
         "title": target.title,
-        "url": comment_link(view, entry),
+        "url": comment_link(view.base_url, entry.target, entry.node.id),
     }
 
 
@@ -86,7 +70,7 @@ def _item(view: View, entry: Entry, translate: Callable[[str], str]) -> Item:
         created_at=node.created_at,
         html=render_markdown(node.body or ""),
         title=entry.target.title,
-        link=comment_link(view, entry),
+        link=comment_link(view.base_url, entry.target, entry.node.id),
     )
 
 

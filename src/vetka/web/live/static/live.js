@@ -40,7 +40,9 @@ export default function follow(block, part) {
   function sync() {
     if (document.hidden || !part.isConnected) return close();
     if (stream) return;
-    stream = new EventSource(`${block.base}api/v1/comments/stream?${block.query}&since=${part.dataset.version}`);
+    stream = new EventSource(
+      `${block.base}api/v1/comments/stream?${block.query}&since=${part.dataset.version}`,
+    );
     stream.addEventListener("change", take);
     stream.addEventListener("reset", take);
     stream.addEventListener("end", () => part.remove());

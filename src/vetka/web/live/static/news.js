@@ -17,11 +17,18 @@ class News {
     this.data = part.dataset;
     this.button = /** @type {HTMLElement} */ (part.firstElementChild);
     // The holder has no height, so the button takes no room. A strict host policy allows styles set this way.
-    Object.assign(part.style, { position: "sticky", top: "1.5em", zIndex: 1, height: 0, textAlign: "center" });
+    Object.assign(part.style, {
+      position: "sticky",
+      top: "1.5em",
+      zIndex: 1,
+      height: 0,
+      textAlign: "center",
+    });
     Object.assign(this.button.style, { translate: "0 -50%", boxShadow: "0 2px 10px #0005" });
     this.button.onclick = () => this.open().catch((error) => block.announce(error.message, block.root));
     // The reader may come upon a new comment in another way, as by sending it or by loading more.
-    const recount = () => (part.isConnected ? this.count() : block.removeEventListener("vetka:render", recount));
+    const recount = () =>
+      part.isConnected ? this.count() : block.removeEventListener("vetka:render", recount);
     block.addEventListener("vetka:render", recount);
   }
 
