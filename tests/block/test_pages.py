@@ -182,11 +182,8 @@ def test_every_link_keeps_the_sub_path(start):
     seed_demo(api.site)
     seed(api, numbered("Root", 21))
     pages = fetch(api), fetch(api, "page"), api.get("/demo"), send(api, body="")
-    links = [
-        link
-        for page in pages
-        for link in re.findall(r'<[^>]+(?:href|src|action)="(?!data:)([^"#?]+)', page.text)
-    ]
+    address = re.compile(r'<[^>]+(?:href|src|action)="(?!data:)([^"#?]+)')
+    links = [link for page in pages for link in address.findall(page.text)]
     links += [send(api, body="Hello", **GUEST).headers["location"]]
     stray = {link for link in links if not link.removeprefix("https://example.org").startswith("/comments/")}
     assert len(links) > 30

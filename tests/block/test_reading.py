@@ -146,9 +146,9 @@ def test_nothing_shifts_while_it_loads(served, host, page, way, roots):
     inside = fetch(served).text if way == "include" else ""
     held = []
     page.route("**/embed/block*" if way == "script" else "**/embed.js", lambda route: held.append(route))
-    page.goto(
-        host.publish("/", script + ELEMENT.format("").replace("><", f">{inside}<")), wait_until="commit"
-    )
+    below = "<p>A related article.</p>" * 20
+    url = host.publish("/", script + ELEMENT.format("").replace("><", f">{inside}<") + below)
+    page.goto(url, wait_until="commit")
     page.locator("body > footer").wait_for()
     wait_until(lambda: page.evaluate(AFTER_PAINT) or held)
     held[0].continue_()

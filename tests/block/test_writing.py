@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from tests.block.helpers import article, embed, post, seed, write
 from tests.support.api import ok, user_token
 from tests.support.browser import axe_violations
+from tests.support.postgres import free_port
 
 
 @pytest.fixture
@@ -193,3 +194,20 @@ def test_a_vote_is_given_remembered_and_taken_back(served, host, page):
     page.reload()
     page.get_by_role("button", name="Upvote 1", pressed=True).click()
     expect(page.get_by_role("button", name="Upvote 0", pressed=False)).to_be_visible()
+
+
+def test_mail_is_offered_to_a_reader_with_a_verified_address(start, host, page):
+    api = start(sites=host.origin, smtp_url=f"smtp://127.0.0.1:{free_port()}", mail_from="vetka@example.org")
+    api.open_up()
+    host.vetka_url = api.url
+    token = user_token(email="user@example.org", email_verified=True)
+    page.goto(embed(host, f' token="{token}"'))
+    choice = page.get_by_label("Notify me about")
+    with page.expect_response(lambda response: response.request.method == "PUT"):
+        choice.select_option("replies")
+    assert axe_violations(page) == []
+    page.reload()
+    expect(choice).to_have_value("replies")
+
+    page.locator("vetka-comments").evaluate("(element, token) => { element.token = token }", user_token("2"))
+    expect(choice).to_be_hidden()

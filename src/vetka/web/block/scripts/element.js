@@ -2,7 +2,7 @@
 // docs/embedding.md lists the members that hosts and on-demand modules may use.
 
 import { controls } from "./controls.js";
-import { saveDraft, sendComment, sendReport } from "./forms.js";
+import { chooseMail, saveDraft, sendComment, sendReport } from "./forms.js";
 import { all, BASE, one, parse, recall, remember, threadOf } from "./support.js";
 import { Tree } from "./tree.js";
 
@@ -41,9 +41,7 @@ export class VetkaComments extends Tree {
       if (target.form?.body) saveDraft(this, target.form);
     });
     this.addEventListener("change", (/** @type {any} */ { target }) => {
-      const json = { mode: target.value };
-      if (target.name === "mode")
-        this.#attempt(target, () => this.request(`api/v1/subscriptions?${this.query}`, "PUT", json));
+      if (target.name === "mode") this.#attempt(target, () => chooseMail(this, target));
     });
   }
 

@@ -141,3 +141,11 @@ export async function sendReport(block, form, id) {
   closeForm(block, form);
   block.announce(block.text("reported"), block.article(id));
 }
+
+/** Arrow keys change a list faster than requests return, so this goes on until the last choice is stored.
+ * @param {Block} block @param {HTMLSelectElement} list */
+export async function chooseMail(block, list) {
+  const mode = list.value;
+  await block.request(`api/v1/subscriptions?${block.query}`, "PUT", { mode });
+  if (mode !== list.value) await chooseMail(block, list);
+}
