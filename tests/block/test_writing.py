@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from tests.block.helpers import article, embed, post, seed, write
 from tests.support.api import ok, user_token
 from tests.support.browser import axe_violations
-from tests.support.postgres import free_port
+from tests.support.receivers import Mailbox
 
 
 @pytest.fixture
@@ -196,8 +196,14 @@ def test_a_vote_is_given_remembered_and_taken_back(served, host, page):
     expect(page.get_by_role("button", name="Upvote 0", pressed=False)).to_be_visible()
 
 
-def test_mail_is_offered_to_a_reader_with_a_verified_address(start, host, page):
-    api = start(sites=host.origin, smtp_url=f"smtp://127.0.0.1:{free_port()}", mail_from="vetka@example.org")
+@pytest.fixture
+def mailbox():
+    with Mailbox() as running:
+        yield running
+
+
+def test_mail_is_offered_to_a_reader_with_a_verified_address(start, mailbox, host, page):
+    api = start(sites=host.origin, **mailbox.config)
     api.open_up()
     host.vetka_url = api.url
     token = user_token(email="user@example.org", email_verified=True)
