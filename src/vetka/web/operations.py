@@ -14,6 +14,7 @@ from vetka.domain.actors import Actor, Permission
 from vetka.domain.errors import Code
 from vetka.jobs.gauges import outbox_gauges
 from vetka.reading.queue import read_health
+from vetka.reading.retention import last_purge
 from vetka.site import Site
 from vetka.telemetry import REGISTRY
 from vetka.web.call import CurrentCall
@@ -76,4 +77,10 @@ class _DatabaseGauges:
         )
         yield GaugeMetricFamily(
             "vetka_spam_ratio", "The last day's share of spam.", health.recent_spam / recent
+        )
+        purge = last_purge(self._site, self._actor)
+        seconds = (purge.finished_at - purge.started_at) / clock.SECOND
+        yield GaugeMetricFamily("vetka_purge_duration_seconds", "How long the last purge-spam took.", seconds)
+        yield GaugeMetricFamily(
+            "vetka_purge_last_run_timestamp_seconds", "When it ended.", purge.finished_at / clock.SECOND
         )
