@@ -8,7 +8,7 @@ import pytest
 
 from tests.importing import samples as s
 from tests.importing.samples import PAGE, as_csv, row
-from tests.importing.test_loading import THREAD, check_tree
+from tests.importing.stored import THREAD, check_tree
 from tests.support.api import wait_until
 from tests.support.servers import environment
 
@@ -40,6 +40,20 @@ def test_neither_a_refusal_nor_a_dry_run_creates_a_database(cli, tmp_path):
     dry = cli("import-legacy", "--source=csv", file, "--json", "--dry-run", data_dir=data_dir)
     assert json.loads(dry.stdout)["created"] == 1
     assert not data_dir.exists()
+
+
+@only_sqlite
+def test_an_export_is_restored_with_what_a_later_import_needs(cli, tmp_path):
+    file, other = s.saved(tmp_path, as_csv([row(1), row(2, 1)])), tmp_path / "other"
+
+    def created(*arguments, **config):
+        return json.loads(cli("import-legacy", *arguments, "--json", **config).stdout)["created"]
+
+    assert created("--source=csv", file) == 2
+    cli("export", "site.jsonl")
+    assert created("--source=vetka", "site.jsonl", data_dir=other) == 2
+    assert created("--source=csv", file, data_dir=other) == 0
+    assert "takes only" in cli("import-legacy", "--source=vetka", "site.jsonl", "--target=post:1").stderr
 
 
 def test_a_killed_import_is_finished_by_the_next_while_the_site_is_served(api, site, cli, config, tmp_path):

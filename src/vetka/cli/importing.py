@@ -3,21 +3,24 @@
 import gc
 import sys
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import astuple
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from vetka.cli.shared import AsJson, open_site, print_json, print_table, printable, say
+from vetka.cli.shared import AsJson, fail, open_site, print_json, print_table, printable, say
+from vetka.domain.actors import OPERATOR
 
 if TYPE_CHECKING:
     from vetka.config import Config
-    from vetka.importing.preparing import Options
+    from vetka.importing.preparing import OnProgress, Options
     from vetka.importing.report import Report
     from vetka.site import Site
+
+    Step = Callable[[str], OnProgress]
 
 commands = typer.Typer()
 
@@ -48,7 +51,15 @@ def import_legacy(
     from vetka.importing.preparing import Options
 
     options = Options(source, file, site, target, map_file, encoding, date_format, timezone)
-    report = _run(options, owners or [], dry_run)
+    if source == "vetka" and (owners or options != Options(source, file)):
+        fail("--source=vetka restores a site as it was, and takes only --dry-run and --json.")
+    # An import makes millions of tuples and no cycles, so the collector need hardly look.
+    gc.set_threshold(50_000, 50)
+    with _progress() as step:
+        if source == "vetka":
+            report = _restore(file, dry_run, step)
+        else:
+            report = _import(options, owners or [], dry_run, step)
     if as_json:
         for note in report.notes:
             say(printable(note))
@@ -57,30 +68,42 @@ def import_legacy(
         _print_report(report, dry_run)
 
 
-def _run(options: "Options", owners: list[str], dry_run: bool) -> "Report":
-    from rich.console import Console
-    from rich.progress import Progress
-
+def _import(options: "Options", owners: list[str], dry_run: bool, step: "Step") -> "Report":
     from vetka.config import Config
-    from vetka.domain.actors import OPERATOR
     from vetka.importing.loader import load
-    from vetka.importing.preparing import OnProgress, prepared
+    from vetka.importing.preparing import prepared
 
-    # An import makes millions of tuples and no cycles, so the collector need hardly look.
-    gc.set_threshold(50_000, 50)
     config = Config.load()
-    bar = Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
-
-    def step(name: str) -> OnProgress:
-        task = bar.add_task(name)
-        return lambda done, total: bar.update(task, completed=done, total=total)
-
-    with bar, prepared(options, step("Reading")) as (stage, report), ExitStack() as stack:
-        site = stack.enter_context(_opened(config, dry_run))
+    with prepared(options, step("Reading")) as (stage, report), _opened(config, dry_run) as site:
         on_progress = step("Comparing" if dry_run else "Importing")
         load(site, OPERATOR, stage, report, owners=owners, dry_run=dry_run, on_progress=on_progress)
     report.notes += _foreign_hosts(config, report)
     return report
+
+
+def _restore(file: Path, dry_run: bool, step: "Step") -> "Report":
+    from vetka.config import Config
+    from vetka.importing.export_file import ExportFile
+    from vetka.importing.restoring import restore
+
+    export = ExportFile(file)
+    with _opened(Config.load(), dry_run) as site:
+        return restore(site, OPERATOR, export, dry_run=dry_run, on_progress=step("Restoring"))
+
+
+@contextmanager
+def _progress() -> Iterator["Step"]:
+    """Bars on a terminal, and silence elsewhere."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bars:
+
+        def step(name: str) -> "OnProgress":
+            task = bars.add_task(name)
+            return lambda done, total: bars.update(task, completed=done, total=total)
+
+        yield step
 
 
 @contextmanager

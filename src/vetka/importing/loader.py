@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterator
 from contextlib import closing
 
 from vetka.actions import tree
+from vetka.actions.batches import perform_in_turn
 from vetka.actions.spam_training import gather_examples, train_filter
 from vetka.actions.unit import Unit, perform
 from vetka.domain.actors import Actor, Permission
@@ -27,7 +28,6 @@ from vetka.store import imports
 
 TURN_SECONDS = 0.07
 """How long an import aims to keep other writers waiting."""
-PAUSE_SECONDS = 0.001
 MIN_ROWS, MAX_ROWS = 100, 4000
 _MAX_CHARACTERS = 1_000_000
 
@@ -101,10 +101,9 @@ class _Loader:
             and destination(following.thread).target == destination(rows[-1].thread).target
         )
         started = time.monotonic()
-        report, unfinished = perform(self._site, lambda unit: self._write(unit, rows, goes_on))
+        report, unfinished = perform_in_turn(self._site, lambda unit: self._write(unit, rows, goes_on))
         fitting = int(len(rows) * TURN_SECONDS / (time.monotonic() - started))
         self._batch_size = max(MIN_ROWS, min(fitting, 2 * self._batch_size, MAX_ROWS))
-        time.sleep(PAUSE_SECONDS)
         for target_id in self._moves.keys() - {unfinished}:
             self._rehang(target_id)
         return report
@@ -162,8 +161,7 @@ class _Loader:
                 self._announce(unit, target_id)
 
         while moves:
-            perform(self._site, take_turn)
-            time.sleep(PAUSE_SECONDS)
+            perform_in_turn(self._site, take_turn)
 
     def _announce(self, unit: Unit, target_id: int) -> None:
         key = self._unannounced.pop(target_id)
