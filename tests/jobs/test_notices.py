@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from types import SimpleNamespace
 
 import pytest
@@ -137,7 +138,7 @@ def test_links_and_images_are_inert(start, mailbox):
 def test_disarming_leaves_no_link_and_loses_no_text(text):
     inert = disarmed(text)
     assert "http://" not in inert
-    assert " @everyone" not in inert
+    assert not re.search(r"[ ./]@everyone", inert)
     assert " www." not in inert
     assert inert.replace("[", "").replace("]", "") == text
 

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from tests.support.api import ARTICLE, SITE, as_user, ok, refused, where
+from tests.support.browser import axe_violations, browser, new_page, page  # noqa: F401
 from vetka.jobs import reader_mail
 from vetka.store import subscriptions, targets
 
@@ -93,11 +94,11 @@ def test_only_a_verified_address_can_subscribe(api, start):
 
 
 def test_an_address_verified_later_and_a_page_with_no_comments_yet(api, mailbox):
-    page = ("url", f"{SITE}/new")
+    new = ("url", f"{SITE}/new")
     api.comment(headers=reader(email_verified=False))
-    assert choice(api, reader(), page) == {"mode": "none", "available": True}
-    ok(choose(api, "thread", reader(), page))
-    comment = api.comment(target=page)
+    assert choice(api, reader(), new) == {"mode": "none", "available": True}
+    ok(choose(api, "thread", reader(), new))
+    comment = api.comment(target=new)
     assert f"{SITE}/new#comment-{comment}" in mailbox.wait_for(READER).text
 
 
@@ -152,3 +153,14 @@ def test_merging_threads_keeps_everyones_choice(api, site):
         ok(choose(api, mode, reader(number), target))
     site.db.write(lambda tx: subscriptions.move(tx, *(t.id for t in targets.page(tx, "article", None, 2))))
     assert [choice(api, reader(number), other)["mode"] for number in (1, 2)] == ["replies", "thread"]
+
+
+@pytest.mark.parametrize("database_kind", ["sqlite"])
+def test_a_reader_unsubscribes_in_a_browser(api, mailbox, page):  # noqa: F811
+    ok(choose(api, "thread", reader(), lang="ru"))
+    api.comment()
+    page.goto(unsubscribe_link(mailbox.wait_for(READER)))
+    assert axe_violations(page) == []
+    page.get_by_role("button", name="Отписаться", exact=True).click()
+    page.get_by_role("heading", name="Вы отписались").wait_for()
+    assert choice(api, reader())["mode"] == "none"

@@ -24,23 +24,23 @@ def services(site: Site) -> Iterator["Service"]:
     import logging
 
     import apprise  # only sites that use it pay for it
+    from apprise.utils.parse import parse_urls
 
     # Its own log lines quote payloads and answers.
     logging.getLogger(apprise.LOGGER_NAME).propagate = False
-    parsed = apprise.Apprise(asset=apprise.AppriseAsset(app_id="Vetka", app_desc="Vetka"))
-    if not parsed.add(site.config.notify_urls):
-        raise SetupError("VETKA_NOTIFY_URLS holds something that Apprise does not take for a service's URL")
-    for plugin in parsed:
-        yield Service(site, plugin)
+    asset = apprise.AppriseAsset(app_id="Vetka", app_desc="Vetka")
+    for number, url in enumerate(parse_urls(site.config.notify_urls) or [""], 1):
+        if (plugin := apprise.Apprise.instantiate(url, asset)) is None:
+            raise SetupError(f"VETKA_NOTIFY_URLS: Apprise does not understand URL number {number}")
+        yield Service(site, url, plugin)
 
 
 class Service:
     """One Apprise URL, as a `NotificationChannel`."""
 
-    def __init__(self, site: Site, plugin: "NotifyBase") -> None:
+    def __init__(self, site: Site, url: str, plugin: "NotifyBase") -> None:
         self._site = site
         self._plugin = plugin
-        url = plugin.url()  # type: ignore[no-untyped-call]
         # The hash tells two URLs of one service apart, and gives away no token.
         self.name = f"apprise:{url.partition(':')[0]}:{site.digest('apprise', url)[:6]}"
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from gettext import NullTranslations
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ _EXCERPT = 2000
 _TITLE = 100
 
 _LINK = re.compile(r"(?:(?<=\w)://|\bwww(?=\.))[^\s/]*", re.IGNORECASE)
-_MENTION = re.compile(r"(?<![\w.])@(?=[\w&!])")
+_MENTION = re.compile(r"(?<![^\W_])@(?=[\w&!])")
 
 
 class Message(NamedTuple):
@@ -27,6 +28,8 @@ def for_staff(
 ) -> Message:
     words = translations(notices[0].locale)
     _ = words.gettext
+    # A page's title may have come with a visitor's comment.
+    notices = [replace(notice, title=notice.title and disarmed(notice.title)) for notice in notices]
     # Reports come first, so that a flood of comments cannot push them out of a digest.
     ordered = sorted(notices, key=lambda notice: notice.kind != "report")
     parts = [_entry(words, notice, excerpt, inert=True) for notice in ordered[:shown]]
