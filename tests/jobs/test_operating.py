@@ -1,6 +1,7 @@
 """What an operator does: setting channels up, trying them, and dealing with dead letters."""
 
 import json
+import re
 import ssl
 from datetime import UTC, datetime, timedelta
 from ipaddress import ip_address
@@ -12,13 +13,11 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
-from tests.support.api import ok, refused
+from tests.support.api import as_staff, ok, refused
 from tests.support.receivers import WEBHOOK_SECRET, Mailbox
 from vetka.config import Config
-from vetka.domain.actors import OPERATOR
 from vetka.domain.errors import SetupError
 from vetka.jobs.channel import DeliveryError
-from vetka.jobs.gauges import outbox_gauges
 from vetka.jobs.mail import send_mail
 from vetka.jobs.registry import channels_of
 from vetka.site import Site
@@ -26,21 +25,21 @@ from vetka.site import Site
 on_sqlite = pytest.mark.parametrize("database_kind", ["sqlite"])
 
 
-def gauge(site, name, channel):
-    samples = [sample for metric in outbox_gauges(site, OPERATOR) for sample in metric.samples]
-    return next(s.value for s in samples if s.name == name and s.labels == {"channel": channel})
+def gauge(api, name, channel):
+    text = api.get("/metrics", headers=as_staff()).text
+    return float(re.search(rf'^{name}{{channel="{channel}"}} (.+)$', text, re.MULTILINE)[1])
 
 
 def test_dead_letters_are_listed_retried_and_discarded(start, receiver, drained, cli):
     api = start(**receiver.config)
     api.register()
     comments = [api.comment() for _ in range(3)]
-    assert gauge(api.site, "vetka_outbox_lag_seconds", "events") > 0
+    assert gauge(api, "vetka_outbox_lag_seconds", "events") > 0
     receiver.status = 500
     start(jobs=True, **receiver.config)
     drained()
-    assert gauge(api.site, "vetka_outbox_lag_seconds", "events") == 0
-    assert gauge(api.site, "vetka_outbox_dead_letters", "webhook") == 4
+    assert gauge(api, "vetka_outbox_lag_seconds", "events") == 0
+    assert gauge(api, "vetka_outbox_dead_letters", "webhook") == 4
 
     page = ok(api.admin("GET", "/deliveries", limit=3))
     assert [letter["comment_id"] for letter in page["data"]] == comments[::-1]

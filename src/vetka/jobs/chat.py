@@ -29,7 +29,8 @@ def services(site: Site) -> Iterator["Service"]:
     # Its own log lines quote payloads and answers.
     logging.getLogger(apprise.LOGGER_NAME).propagate = False
     asset = apprise.AppriseAsset(app_id="Vetka", app_desc="Vetka")
-    for number, url in enumerate(parse_urls(site.config.notify_urls) or [""], 1):
+    urls = parse_urls(site.config.notify_urls)  # type: ignore[no-untyped-call]
+    for number, url in enumerate(urls or [""], 1):
         if (plugin := apprise.Apprise.instantiate(url, asset)) is None:
             raise SetupError(f"VETKA_NOTIFY_URLS: Apprise does not understand URL number {number}")
         yield Service(site, url, plugin)

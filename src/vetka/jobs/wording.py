@@ -14,7 +14,7 @@ _SHOWN = 50
 _EXCERPT = 2000
 _TITLE = 100
 
-_LINK = re.compile(r"(?:(?<=\w)://|\bwww(?=\.))[^\s/]*", re.IGNORECASE)
+_LINK = re.compile(r"(?:://|\bwww(?=\.))(?:(?!://)[^\s/])*", re.IGNORECASE)
 _MENTION = re.compile(r"(?<![^\W_])@(?=[\w&!])")
 
 
