@@ -6,13 +6,12 @@ been deleted, erased or found to be spam in the meantime is never sent.
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from urllib.parse import urlencode
 
-from vetka.domain.comments import Comment, email_key
+from vetka.domain.comments import email_key
 from vetka.domain.events import CommentReported, CommentSubmitted
 from vetka.domain.ids import NIL
+from vetka.domain.links import comment_link
 from vetka.domain.notices import Notice, NotificationChannel
-from vetka.domain.targets import Target
 from vetka.i18n import translations
 from vetka.jobs import chat, wording
 from vetka.jobs.channel import Channel
@@ -51,7 +50,7 @@ def read_notices(site: Site, tx: Tx, jobs: Sequence[Job]) -> list[Notice]:
     found = {c.id: c for c in comments.by_ids(tx, {job.payload["comment_id"] for job in jobs})}
     threads = targets.by_ids(tx, {comment.target_id for comment in found.values()})
     users = authors.by_ids(tx, {comment.author_id for comment in found.values() if comment.author_id})
-    book = site.settings_book(tx)
+    book, base_url = site.settings_book(tx), site.config.base_url
     told = []
     for job in jobs:
         comment = found.get(job.payload["comment_id"])
@@ -74,7 +73,7 @@ def read_notices(site: Site, tx: Tx, jobs: Sequence[Job]) -> list[Notice]:
             locale=settings.default_locale,
             reason=reason,
             title=target.title,
-            link=_link(site, target, comment),
+            link=comment_link(base_url, target, comment.id) if target.link or base_url else None,
             owner_email=target.owner_email or settings.owner_email,
         )
         told.append(notice)
@@ -84,14 +83,6 @@ def read_notices(site: Site, tx: Tx, jobs: Sequence[Job]) -> list[Notice]:
 def about(event: Job, recipient: str | None) -> Job:
     """The event, cut down to the comment's id."""
     return event._replace(payload={"comment_id": event.payload["comment_id"]}, recipient=recipient)
-
-
-def _link(site: Site, target: Target, comment: Comment) -> str | None:
-    page = target.link
-    if page is None and site.config.base_url:
-        query = {"commentable_type": target.commentable_type, "commentable_id": target.commentable_id}
-        page = f"{site.config.base_url}/embed/page?{urlencode(query | {'comment': comment.id})}"
-    return page and f"{page.partition('#')[0]}#comment-{comment.id}"
 
 
 def _news(events: Iterable[Job]) -> list[Job]:

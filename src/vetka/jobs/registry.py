@@ -3,7 +3,7 @@
 from collections import Counter
 
 from vetka.actions import closing, purge, review
-from vetka.domain.clock import HOUR, MINUTE
+from vetka.domain.clock import DAY, HOUR, MINUTE
 from vetka.domain.errors import SetupError
 from vetka.jobs import antispam, notices, reader_mail, subscribers, upkeep, webhooks
 from vetka.jobs.channel import Channel
@@ -35,7 +35,7 @@ def _bury_orphans(site: Site) -> None:
 
 TASKS = (
     *antispam.TASKS,
-    Task("purge-spam", HOUR, purge.purge),
+    Task("purge-spam", DAY, purge.purge),
     Task("announce-closed", MINUTE, closing.announce_closed_threads, needed=closing.closes_by_age),
     Task("prune-undo", HOUR, review.prune_undo),
     Task("prune", HOUR, upkeep.prune),
