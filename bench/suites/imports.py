@@ -59,6 +59,7 @@ def _import(run: Run, source: str, comments: int, runs: int = 1) -> list[Finishe
 
 
 def _remark42_rate(run: Run, program: Path, comments: int) -> float:
+    """The time includes a few tenths of a second to see that it is done, as ours includes starting up."""
     threads = list(_threads(comments))
     with Remark42(run.folder(), program).running() as peer:
         started = time.perf_counter()

@@ -1,6 +1,7 @@
 """`vetka import-legacy`."""
 
 import gc
+import io
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -48,6 +49,7 @@ def import_legacy(
     as_json: AsJson = False,
 ) -> None:
     """Bring in comments from another system. Running it again updates, and never duplicates."""
+    from vetka.config import Config
     from vetka.importing.preparing import Options
 
     options = Options(source, file, site, target, map_file, encoding, date_format, timezone)
@@ -60,6 +62,7 @@ def import_legacy(
             report = _restore(file, dry_run, step)
         else:
             report = _import(options, owners or [], dry_run, step)
+    report.notes += _foreign_hosts(Config.load(), report)
     if as_json:
         for note in report.notes:
             say(printable(note))
@@ -77,7 +80,6 @@ def _import(options: "Options", owners: list[str], dry_run: bool, step: "Step") 
     with prepared(options, step("Reading")) as (stage, report), _opened(config, dry_run) as site:
         on_progress = step("Comparing" if dry_run else "Importing")
         load(site, OPERATOR, stage, report, owners=owners, dry_run=dry_run, on_progress=on_progress)
-    report.notes += _foreign_hosts(config, report)
     return report
 
 
@@ -138,6 +140,8 @@ def _foreign_hosts(config: "Config", report: "Report") -> list[str]:
 
 
 def _print_report(report: "Report", dry_run: bool) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # the import is done, whatever the terminal can show
+        sys.stdout.reconfigure(errors="replace")
     if problems := report.problems:
         print_table(("Row", "Id", "Problem", "Reason"), map(astuple, problems[:_LISTED_PROBLEMS]))
         if len(problems) > _LISTED_PROBLEMS:

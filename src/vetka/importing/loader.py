@@ -75,6 +75,7 @@ class _Loader:
         # Both by target id, and kept until that target's last row is in.
         self._moves: defaultdict[int, list[Move]] = defaultdict(list)
         self._unannounced: dict[int, TargetKey] = {}
+        self._revisited: dict[int, int] = {}  # origins that may have orphans, with their targets' ids
 
     def batches(self) -> Iterator[tuple[list[Staged], Staged | None]]:
         """Each batch, with the row that follows it."""
@@ -134,21 +135,26 @@ class _Loader:
 
         for target_id, moves in batch.moves.items():
             self._moves[target_id] += moves
-        known = {home.origin: home.target.id for home in homes.values() if home.is_known}
-        for link, parent_id in imports.reunited(unit.tx, known):
-            self._moves[known[link.origin]].append(Move(link.comment_id, parent_id, orphan=link))
+        unfinished = homes[rows[-1].thread].target.id if goes_on else None
+        self._revisited |= {home.origin: home.target.id for home in homes.values() if home.is_known}
+        self._find_reunions(unit, unfinished)
         changed = {change.new.target_id for change in batch.changes} | self._moves.keys()
         self._unannounced |= {
             home.target.id: home.target.key for home in homes.values() if home.target.id in changed
         }
-
-        unfinished = homes[rows[-1].thread].target.id if goes_on else None
         for target_id in self._unannounced.keys() - self._moves.keys() - {unfinished}:
             self._announce(unit, target_id)
         return batch.report, unfinished
 
+    def _find_reunions(self, unit: Unit, unfinished: int | None) -> None:
+        """Orphans of earlier imports whose parents have now come, in the threads that are complete."""
+        complete = [origin for origin, target_id in self._revisited.items() if target_id != unfinished]
+        target_ids = {origin: self._revisited.pop(origin) for origin in complete}
+        for link, parent_id in imports.reunited(unit.tx, complete):
+            self._moves[target_ids[link.origin]].append(Move(link.comment_id, parent_id, orphan=link))
+
     def _rehang(self, target_id: int) -> None:
-        moves = deque(dict.fromkeys(self._moves.pop(target_id)))
+        moves = deque(self._moves.pop(target_id))
         with self._site.db.read() as tx:
             branches = Branches(tx, moves)
 

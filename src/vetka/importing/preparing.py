@@ -65,6 +65,7 @@ def prepared(
                 f"Cannot write a temporary file: {error}. Set TMPDIR to a folder with room."
             ) from None
         _check_fit(file, profile, stage, report)
+        on_read(1, 1)
         yield stage, report
 
 
