@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import BeforeValidator, Field, HttpUrl, ValidationError, field_validator
+from pydantic import BeforeValidator, Field, HttpUrl, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from vetka.domain.errors import SetupError
@@ -19,6 +19,15 @@ def _split(value: object) -> object:
 
 CommaList = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)]
 Secret = Annotated[str | None, Field(repr=False)]
+
+_LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
+_NEEDS = (
+    ("mail_sign_in", "smtp_url"),
+    ("oidc_issuer", "oidc_client_id"),
+    ("oidc_client_id", "oidc_issuer"),
+    ("github_client_id", "github_client_secret"),
+    ("github_client_secret", "github_client_id"),
+)
 
 
 def origin_of(url: str) -> str:
@@ -54,6 +63,7 @@ class Config(BaseSettings):
     akismet_key: Secret = None
     akismet_url: str = "https://rest.akismet.com"
 
+    mail_sign_in: bool = False
     oidc_issuer: str | None = None
     oidc_client_id: str | None = None
     oidc_client_secret: Secret = None
@@ -94,6 +104,26 @@ class Config(BaseSettings):
     @classmethod
     def _networks(cls, ranges: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(str(ipaddress.ip_network(text, strict=False)) for text in ranges)
+
+    @field_validator("oidc_issuer", "github_url", "github_api_url")
+    @classmethod
+    def _provider(cls, url: str | None) -> str | None:
+        if url and (parsed := HttpUrl(url)).scheme != "https" and parsed.host not in _LOOPBACK:
+            raise ValueError("give an https address")
+        return url and url.rstrip("/")
+
+    @model_validator(mode="after")
+    def _whole_sign_in(self) -> Self:
+        for given, needed in _NEEDS:
+            if getattr(self, given) and not getattr(self, needed):
+                raise SetupError(f"VETKA_{given.upper()} needs VETKA_{needed.upper()} too.")
+        return self
+
+    @cached_property
+    def sign_in_methods(self) -> tuple[str, ...]:
+        """The ways in which readers can sign in with Vetka itself."""
+        offered = {"mail": self.mail_sign_in, "oidc": self.oidc_issuer, "github": self.github_client_id}
+        return tuple(method for method, setting in offered.items() if setting)
 
     @property
     def base_url(self) -> str:

@@ -69,6 +69,8 @@ class Actor:
     """Set for a guest who has shown a valid author token."""
     address: str | None = field(default=None, repr=False)
     user_agent: str | None = field(default=None, repr=False)
+    confined: bool = False
+    """Staff whose token a host's page holds. They keep their mark, and have none of their permissions."""
 
     @property
     def is_staff(self) -> bool:
@@ -87,7 +89,7 @@ class Actor:
         return self.user.key if self.user else f"network:{self.network}"
 
     def can(self, permission: Permission) -> bool:
-        return permission in _GRANTS[self.role]
+        return not self.confined and permission in _GRANTS[self.role]
 
     def require(self, permission: Permission) -> None:
         if not self.can(permission):

@@ -1,12 +1,12 @@
 """One HTTP request, as our handlers see it."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, ParamSpec, TypeVar
 from urllib.parse import parse_qsl
 
 from fastapi import Depends, Request
-from starlette.types import Scope
+from starlette.types import Receive, Scope, Send
 
 from vetka.domain.settings import ALL_TYPES
 from vetka.i18n import by_preference, known_locale, preferred_locale, translations
@@ -25,6 +25,8 @@ SCOPE_KEY = "vetka.call"
 class Call:
     commentable_type = ALL_TYPES
     """A handler sets this, so that an error falls back on that type's language."""
+    sequel: Callable[[Receive, Send], Awaitable[None]] | None = None
+    """The rest of a long-lived answer. The gateway runs it once the router's memory has been let go."""
 
     def __init__(self, site: Site, cache: "ResponseCache", scope: Scope, headers: dict[bytes, bytes]) -> None:
         self.site = site

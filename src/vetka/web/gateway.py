@@ -20,6 +20,7 @@ from vetka.web.problems import problem_response
 MAX_BODY_BYTES = 256 * 1024
 BODY_SECONDS = 20
 
+_SEQUEL_KEY = "vetka.sequel"
 _MAX_SHORTCUT_LENGTH = 1024
 _DEFAULT_HEADERS = {b"cache-control": b"no-store", b"vary": b"Origin", b"x-content-type-options": b"nosniff"}
 _PREFLIGHT = {
@@ -50,7 +51,8 @@ class Gateway:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
-            return await self.router(scope, receive, send)
+            await self.router(scope, receive, send)
+            return
         started = perf_counter()
         headers = dict(scope["headers"])
         if is_tracing():
@@ -59,7 +61,9 @@ class Gateway:
                 observing.describe(span, scope["method"], route, status)
         else:
             route, status = await self._serve(scope, headers, receive, send)
-        return observing.observe(scope, route, status, perf_counter() - started)
+        observing.observe(scope, route, status, perf_counter() - started)
+        if sequel := scope.get(_SEQUEL_KEY):
+            await sequel(receive, send)
 
     async def _serve(
         self, scope: Scope, headers: dict[bytes, bytes], receive: Receive, send: Send
@@ -88,6 +92,7 @@ class Gateway:
     async def _route(
         self, scope: Scope, headers: dict[bytes, bytes], request: Hashable, receive: Receive, send: Send
     ) -> tuple[str, int]:
+        outer = scope
         # The router takes a path with or without the prefix, so a proxy may strip it or not.
         scope = {
             **scope,
@@ -126,6 +131,8 @@ class Gateway:
         except Exception:
             if not status:  # otherwise the router has answered and logged it, and only tells the server too
                 raise
+        if call.sequel:
+            outer[_SEQUEL_KEY] = call.sequel
         return getattr(scope["route"], "path", "unmatched"), status
 
 

@@ -31,6 +31,7 @@ async def identify(request: Request) -> Actor:
         guest_id=guest_id_of(site, author_token) if author_token else None,
         address=address,
         user_agent=call.header("user-agent"),
+        confined=known.confined,
     )
 
 

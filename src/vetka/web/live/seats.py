@@ -27,12 +27,16 @@ class Seats:
         self._free = _capacity()
         self._taken: Counter[str] = Counter()
 
-    @contextmanager
-    def one_for(self, address: str) -> Iterator[None]:
+    def admit(self, address: str) -> str:
+        """The address's network, or a refusal if there is no room for it."""
         network = network_hash(self._site, address)
         # Loopback is a proxy that does not name its clients, so it stands for everyone.
-        if not self._free or (self._taken[network] >= MAX_PER_NETWORK and address not in _LOOPBACK):
+        if self._free <= 0 or (self._taken[network] >= MAX_PER_NETWORK and address not in _LOOPBACK):
             raise Unavailable
+        return network
+
+    @contextmanager
+    def one_for(self, network: str) -> Iterator[None]:
         self._free -= 1
         self._taken[network] += 1
         try:

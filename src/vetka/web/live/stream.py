@@ -1,11 +1,13 @@
 """The response that stays open."""
 
 import asyncio
+from functools import partial
 
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from vetka.reading.live import Place
+from vetka.site import Site
 from vetka.web.call import Call
 from vetka.web.live import events
 from vetka.web.live.hub import Hub, Message
@@ -19,7 +21,10 @@ _HEADERS = (
 
 
 class EventStream(Response):
-    """Starlette's `StreamingResponse` would do, but its task group costs memory that thousands multiply."""
+    """Sends the headers, and leaves the body to the gateway.
+
+    A stream that stayed inside the router would keep all of its frames, and take twice the memory.
+    """
 
     def __init__(self, call: Call, place: Place) -> None:
         super().__init__()
@@ -27,20 +32,26 @@ class EventStream(Response):
         self._place = place
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        with self._call.site.part(Seats).one_for(client_address(self._call)):
-            await send({"type": "http.response.start", "status": 200, "headers": _HEADERS})
-            sending = asyncio.create_task(self._send_messages(send))
-            try:
-                # A server also says "disconnect" once the response is complete.
-                while (await receive())["type"] != "http.disconnect":
-                    pass
-            finally:
-                sending.cancel()
+        site = self._call.site
+        network = site.part(Seats).admit(client_address(self._call))
+        await send({"type": "http.response.start", "status": 200, "headers": _HEADERS})
+        self._call.sequel = partial(_hold_open, site, network, self._place)
 
-    async def _send_messages(self, send: Send) -> None:
-        hub = self._call.site.part(Hub)
-        message = Message(events.opening(self._place.version), self._place)
-        while message.place:
-            await send({"type": "http.response.body", "body": message.body, "more_body": True})
-            message = await hub.next_message(message.place, message.gap)
-        await send({"type": "http.response.body", "body": message.body})
+
+async def _hold_open(site: Site, network: str, place: Place, receive: Receive, send: Send) -> None:
+    with site.part(Seats).one_for(network):
+        sending = asyncio.create_task(_send_messages(site.part(Hub), place, send))
+        try:
+            # A server also says "disconnect" once the response is complete.
+            while (await receive())["type"] != "http.disconnect":
+                pass
+        finally:
+            sending.cancel()
+
+
+async def _send_messages(hub: Hub, place: Place, send: Send) -> None:
+    message = Message(events.opening(place.version), place)
+    while message.place:
+        await send({"type": "http.response.body", "body": message.body, "more_body": True})
+        message = await hub.next_message(message.place, message.gap)
+    await send({"type": "http.response.body", "body": message.body})
