@@ -7,6 +7,7 @@ from tests.support.planting import plant
 from tests.support.stored import all_rows, query, tamper
 from vetka.domain.actors import OPERATOR
 from vetka.jobs.checkup import check_up
+from vetka.store import migrations
 
 OTHER = ("article", "2")
 REPLY = "body = 'Planted 1' AND depth = 1"
@@ -131,6 +132,10 @@ class TestCommand:
         assert warnings == {"JOBS_FAILED", "PUBLIC_URL", "FILE_MODE", "FOREIGN_HOSTS"}
         assert check_up(site, OPERATOR, repair=True).problems == []
         assert file.stat().st_mode & 0o777 == 0o600
+
+    def test_a_schema_that_is_behind(self, site, monkeypatch):
+        monkeypatch.setattr(migrations, "REVISIONS", (*migrations.REVISIONS, "next"))
+        assert codes(check_up(site, OPERATOR).problems) == {"MIGRATIONS"}
 
     def test_a_damaged_file_and_a_newer_schema(self, cli, site, ids):
         [(page,)] = query(site, "SELECT rootpage FROM sqlite_master WHERE name = 'comments'")

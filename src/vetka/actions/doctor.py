@@ -14,7 +14,7 @@ from vetka.domain.paths import KEY_SIZE, ancestor_id, path_key
 from vetka.domain.settings import Settings
 from vetka.domain.tree import belongs_in_tree
 from vetka.site import Site
-from vetka.store import checks, tallies, votes
+from vetka.store import checks, migrations, tallies, votes
 from vetka.store.site import stored_settings
 from vetka.store.sql import Tx
 
@@ -31,6 +31,9 @@ _RESTORE = "Restore a backup."
 def examine_storage(site: Site, actor: Actor) -> list[Finding]:
     """The file and the schema. Other checks are neither sound nor quick until these pass."""
     actor.require(Permission.MANAGE)
+    if (revision := migrations.current_revision(site.db)) != migrations.REVISIONS[-1]:
+        message = "The schema is not up to date. `vetka migrate` also mends this."
+        return [Finding("MIGRATIONS", message, [revision], partial(migrations.migrate, site.db))]
     damaged = partial(Finding, "FILE_DAMAGED", f"The database is damaged. {_RESTORE}")
     try:
         with site.db.read() as tx:

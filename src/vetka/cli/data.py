@@ -56,7 +56,7 @@ def doctor(
     """Check the database, the jobs and the configuration. Exit with 1 if there is a problem."""
     from vetka.jobs.checkup import check_up
 
-    checkup = check_up(open_site(upgrade=repair), OPERATOR, repair=repair)
+    checkup = check_up(open_site(upgrade=lambda site: None), OPERATOR, repair=repair)
     if as_json:
         lists = {name: [finding.as_json() for finding in found] for name, found in checkup._asdict().items()}
         print_json({"ok": not checkup.problems, **lists})

@@ -36,7 +36,7 @@ def restore(
     file.source.on_read = on_progress
     export_id = file.header.id
     with site.db.read() as tx:
-        fresh = {"is_new": portable.is_unused(tx), "first_seq": comments.next_seq(tx)}
+        fresh: portable.Record = {"is_new": portable.is_unused(tx), "first_seq": comments.next_seq(tx)}
         stage, start = portable.last_entry(tx, export_id) or (None, fresh)
     dry_run = dry_run or stage == _FINISHED
     if stage != _STARTED:

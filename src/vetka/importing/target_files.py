@@ -6,7 +6,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-import ijson
+import ijson  # type: ignore[import-untyped]
 from pydantic import ValidationError
 
 from vetka.actions.targets import Details, TargetDetails
@@ -51,7 +51,7 @@ def read_targets(path: Path, encoding: str | None = None) -> list[tuple[TargetKe
 
 def read_moves(path: Path) -> list[tuple[TargetKey, TargetKey]]:
     """Pairs of an old name and a new one. Lines above the first name are taken for a heading."""
-    pairs = []
+    pairs: list[tuple[TargetKey, TargetKey]] = []
     for where, source, destination in read_pairs(path):
         if pairs or re.search(r"[:/]\S", source):
             pairs.append((named(source, f"{path}, {where}: "), named(destination, f"{path}, {where}: ")))
@@ -91,7 +91,7 @@ def _json_rows(file: SourceFile) -> Iterator[tuple[str, dict[str, Any]]]:
         if not isinstance(row, dict):
             raise BadFile(f"{file.path}, item {number}: a target is a JSON object.")
         # `targets list --json` prints these two as well.
-        given = {_NAMES.get(name, name): row[name] for name in row.keys() - {"total", "aliases"}}
+        given = {_NAMES.get(name) or name: row[name] for name in row.keys() - {"total", "aliases"}}
         yield f"item {number}", given
 
 
