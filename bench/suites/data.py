@@ -43,10 +43,10 @@ def measure(run: Run) -> Iterator[Row]:
     yield from _rows(f"Purge of {size // SPAM_EVERY:,} spam comments", purged)
     yield Row("Purge with nothing due", "s", vetka.cli("purge-spam").seconds)
 
-    forgotten = vetka.cli("privacy", "forget", "--email", address, "--yes", "--json")
+    forgotten = vetka.cli("privacy", "forget", "--email", address, "--yes", "--no-scrub", "--json")
     erased = forgotten.json()["comments"]
     _expect(erased, size // THREAD_SIZE * len(range(0, THREAD_SIZE, AUTHORS)), "comments forgotten")
-    yield from _rows(f"Forget a person with {erased:,} comments", forgotten)
+    yield from _rows(f"Forget a person with {erased:,} comments, unscrubbed", forgotten)
     if run.database == "sqlite":
         yield Row("Scrub of the file", "s", vetka.cli("privacy", "scrub").seconds)
 

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from tests.support.api import ARTICLE, POST, as_user, ok, refused, where
+from tests.support.api import ARTICLE, POST, as_user, bearer, ok, refused, where
 from tests.support.planting import plant
 from tests.support.stored import all_rows, stored_bytes
 from vetka.actions.forget import forget
@@ -234,6 +234,16 @@ class TestFiles:
             0o600,
             2,
         )
+
+    def test_the_commands_move_a_site_with_its_tokens(self, api, cli, start, new_database):
+        api.open_up()
+        comment = api.comment()
+        token = cli("token", "create", "--role", "admin").stdout.strip()
+        cli("export", "site.jsonl.gz")
+        empty = new_database("postgresql", empty=True)
+        report = json.loads(cli("import-legacy", "--source=vetka", "site.jsonl.gz", "--json", **empty).stdout)
+        assert (report["read"], report["created"], report["problems"]) == (1, 1, [])
+        ok(start(**empty).get(f"/api/v1/admin/comments/{comment}", headers=bearer(token)))
 
     @pytest.mark.parametrize("write", [export_site, back_up])
     def test_neither_overwrites_the_database_or_a_folder(self, site, tmp_path, write):

@@ -4,7 +4,7 @@ import time
 import pytest
 
 from tests.support.api import ARTICLE, as_user, ok, refused
-from tests.support.stored import all_rows, query, stored_bytes
+from tests.support.stored import all_rows, query, stored_bytes, tamper
 from vetka.actions import forget as action
 from vetka.actions.forget import forget
 from vetka.actions.people import oneself
@@ -100,6 +100,29 @@ def test_export_holds_the_account_its_comments_and_its_reports(api):
     assert "Theirs" not in json.dumps(held)
 
 
+def test_votes_subscriptions_bans_and_spam_examples_are_exported_and_erased(api):
+    mine, theirs = api.comment(headers=user()), api.comment()
+    ok(api.put(f"/api/v1/comments/{theirs}/vote", headers=user()))
+    tamper(api.site, "INSERT INTO subscriptions SELECT 1, id, 'thread', 'en' FROM authors")
+    api.decide(mine, "rejected", is_spam=True)
+    assert api.admin("POST", "/bans", {"kind": "user", "comment_id": mine}).is_success
+    assert query(api.site, "SELECT comment_id FROM spam_examples") == [(mine,)]
+    held = request(api, "export", user_id="zq-4711")
+    assert (held["votes"][0]["comment_id"], held["subscriptions"][0]["commentable_id"]) == (
+        theirs,
+        ARTICLE[1],
+    )
+    assert held["bans"][0]["label"] == "Quillon Sample"
+
+    request(api, "forget", user_id="zq-4711")
+
+    rows = all_rows(api.site)
+    assert [rows[table] for table in ("votes", "subscriptions", "spam_examples", "authors")] == [[]] * 4
+    assert query(api.site, "SELECT label FROM bans") == [(None,)]
+    assert api.thread()["data"][0]["votes"] == 0
+    assert b"quillon" not in stored_bytes(api.site)
+
+
 def test_a_comment_that_the_guest_deleted_loses_its_hashes_too(api):
     first = ok(api.submit(**GUEST), 201)
     token = {"X-Author-Token": first["meta"]["author_token"]}
@@ -176,6 +199,28 @@ class TestOnSqlite:
         ]
         assert len(json.loads(cli("privacy", "export", "--email", ADDRESS).stdout)["comments"]) == 1
         assert all_rows(api.site) == before
+
+    def test_copies_that_sqlite_left_in_free_space_go_too(self, site, cli, tmp_path):
+        """With this many rows SQLite has moved some between pages, and `secure_delete` misses those."""
+        rows = (
+            f"{n},https://example.org/{n % 7},Person,person{n * 37 % 50}@example.org,Text,2020-01-01"
+            for n in range(3000)
+        )
+        (tmp_path / "old.csv").write_text(
+            "\n".join(("external_id,url,author,email,body,created_at", *rows, ""))
+        )
+        assert cli("import-legacy", "--source=csv", "old.csv").returncode == 0
+        everyone = Selector(email_keys=tuple(f"person{n}@example.org" for n in range(0, 50, 2)))
+
+        def remaining():
+            stored = stored_bytes(site)
+            return [key for key in everyone.email_keys if key.encode() in stored]
+
+        assert not forget(site, OPERATOR, everyone, rewrite_limit=0).scrubbed
+        assert cli("privacy", "scrub").returncode == 0
+        assert remaining() == []
+        assert cli("import-legacy", "--source=csv", "old.csv").returncode == 0
+        assert remaining() == []
 
     def test_the_copy_from_before_an_upgrade_goes(self, api):
         copy = api.site.config.data_dir / "vetka.db.before-0001"

@@ -1,8 +1,9 @@
 import json
+import re
 
 import pytest
 
-from tests.support.api import ARTICLE, as_user, refused
+from tests.support.api import ARTICLE, as_staff, as_user, refused, wait_until
 from tests.support.planting import plant
 from tests.support.stored import all_rows, stored_bytes, tamper
 from vetka.actions.batches import BATCH_SIZE
@@ -65,3 +66,18 @@ def test_now_clears_spam_of_any_age_once_confirmed(api, cli):
 
     assert json.loads(cli("purge-spam", "--now", "--yes", "--json").stdout)["anonymised"] == 1
     assert purged(api, spam, plain) == [True, False]
+
+
+@pytest.mark.parametrize("database_kind", ["sqlite"])
+def test_a_server_purges_by_itself_and_reports_the_duration(api, start):
+    api.open_up()
+    old = rejected(api, 91)
+
+    def duration():
+        text = api.get("/metrics", headers=as_staff()).text
+        return float(re.search(r"^vetka_purge_duration_seconds (.+)$", text, re.MULTILINE)[1])
+
+    assert duration() == 0
+    start(jobs=True)
+    wait_until(duration)
+    assert purged(api, old) == [True]

@@ -168,6 +168,8 @@ def test_a_list_of_targets_as_people_save_it(tmp_path, text):
         (read_targets, "[1]", "item 1"),
         (read_moves, "article:1,article:2\narticle:3,nowhere\n", "line 2: 'nowhere'"),
         (read_moves, "/old,/new\n", "full URL"),
+        (read_moves, "hello,article:1\n", "line 1: 'hello'"),
+        (read_moves, "To,From\narticle:2,article:1\n", "first column"),
         (read_moves, "from,to\n", "moves nothing"),
     ],
 )

@@ -17,7 +17,7 @@ from vetka.domain.people import Selector
 from vetka.site import Site
 from vetka.store import authors, comments, people, spam_examples, traces, votes
 from vetka.store.migrations import drop_copies
-from vetka.store.scrub import scrub
+from vetka.store.scrub import MEDIUM_FILE, SMALL_FILE, scrub
 
 
 @dataclass
@@ -35,9 +35,18 @@ class Forgotten:
 
 
 def forget(
-    site: Site, actor: Actor, selector: Selector, *, wipe_text: bool = False, dry_run: bool = False
+    site: Site,
+    actor: Actor,
+    selector: Selector,
+    *,
+    wipe_text: bool = False,
+    dry_run: bool = False,
+    rewrite_limit: float = MEDIUM_FILE,
 ) -> Forgotten:
-    """If this is cut off, the database is consistent and the same call finishes the job."""
+    """If this is cut off, the database is consistent and the same call finishes the job.
+
+    `rewrite_limit` is the largest SQLite file that a manager's request may rewrite, while writers wait.
+    """
     require_say_over(actor, selector)
     with site.db.read() as tx:
         person = find_person(tx, selector)
@@ -73,9 +82,10 @@ def forget(
         _tally(done, perform_in_turn(site, partial(erase, ids)))
     _tally(done, perform(site, partial(finish, last)))
     drop_copies(site.db, older_than=0)
-    # Scrubbing is heavy, so a reader who has left nothing here does not get to start it.
-    if person.accounts or person.comment_ids or actor.can(Permission.MANAGE):
-        done.scrubbed = scrub(site.db)
+    if actor.can(Permission.MANAGE):
+        done.scrubbed = scrub(site.db, rewrite_limit=rewrite_limit)
+    elif person.accounts:  # a reader must not be able to stall the site
+        done.scrubbed = scrub(site.db, rewrite_limit=SMALL_FILE)
     return done
 
 

@@ -51,7 +51,7 @@ def purge(site: Site, actor: Actor = OPERATOR, *, all_spam: bool = False, dry_ru
         done.spam += sum(row.is_spam for row in rows)
     if not dry_run:
         if done.anonymised:
-            scrub(site.db, rewrite_limit=0)
+            scrub(site.db)
         perform(site, lambda unit: _record(unit, actor, started, done.anonymised))
         log.info("purged", anonymised=done.anonymised, spam=done.spam)
     done.duration_seconds = round((clock.now() - started) / clock.SECOND, 3)

@@ -1,5 +1,6 @@
 """`vetka privacy` and `vetka purge-spam`."""
 
+import math
 import sys
 from typing import TYPE_CHECKING, Annotated
 
@@ -54,6 +55,7 @@ def forget(
     comments: Comments = None,
     issuer: Issuer = HOST,
     wipe_text: Annotated[bool, typer.Option("--wipe-text", help="Delete texts with replies too.")] = False,
+    scrub: Annotated[bool, typer.Option(help="Rewrite the SQLite file, while new comments wait.")] = True,
     dry_run: DryRun = False,
     yes: Yes = False,
     as_json: AsJson = False,
@@ -66,7 +68,8 @@ def forget(
     if not (yes or dry_run):
         plan = action.forget(site, OPERATOR, selector, wipe_text=wipe_text, dry_run=True)
         _confirm(f"This erases a person for good. {_summary(plan)}")
-    done = action.forget(site, OPERATOR, selector, wipe_text=wipe_text, dry_run=dry_run)
+    limit = math.inf if scrub else 0
+    done = action.forget(site, OPERATOR, selector, wipe_text=wipe_text, dry_run=dry_run, rewrite_limit=limit)
     if as_json:
         print_json(done)
     else:
@@ -78,8 +81,8 @@ def forget(
         say("Stray copies may remain in the SQLite file's free space. `vetka privacy scrub` removes them.")
 
 
-@group.command()
-def scrub() -> None:
+@group.command("scrub")
+def scrub_now() -> None:
     """Rewrite the SQLite file so that no erased byte remains. New comments wait meanwhile."""
     from vetka.actions.forget import scrub_files
 

@@ -25,6 +25,7 @@ _NAMES = {
 _NAMES |= {"type": "commentable_type", "id": "commentable_id"}
 _TRUTH = dict.fromkeys(("true", "yes", "1", "да", "истина"), True)
 _TRUTH |= dict.fromkeys(("false", "no", "0", "нет", "ложь"), False)
+_NEW_NAME = re.compile(r"to\b|new|dest|нов|куда", re.IGNORECASE)
 _HEADER_WITHIN = 50
 _MANGLED_NUMBER = re.compile(r"\d+[.,]0+|\d(?:[.,]\d+)?[Ee]\+\d+")
 
@@ -36,7 +37,7 @@ def read_targets(path: Path, encoding: str | None = None) -> list[tuple[TargetKe
     if kind == "utf-16":
         raise file.wrong_encoding()
     if kind not in ("csv", "json"):
-        raise BadFile(f"{path} is not a CSV or JSON file: it looks {kind}. Save it as CSV.")
+        raise BadFile(f"{path} is empty." if kind == "empty" else f"{path} is a {kind} file. Save it as CSV.")
     found = []
     for where, row in _json_rows(file) if kind == "json" else _csv_rows(file):
         try:
@@ -53,8 +54,10 @@ def read_moves(path: Path) -> list[tuple[TargetKey, TargetKey]]:
     """Pairs of an old name and a new one. Lines above the first name are taken for a heading."""
     pairs: list[tuple[TargetKey, TargetKey]] = []
     for where, source, destination in read_pairs(path):
-        if pairs or re.search(r"[:/]\S", source):
+        if pairs or re.search(r"[:/]\S", f"{source} {destination}"):
             pairs.append((named(source, f"{path}, {where}: "), named(destination, f"{path}, {where}: ")))
+        elif _NEW_NAME.match(source):
+            raise BadFile(f"{path}, {where}: the old name must be the first column, and the new the second.")
     if not pairs:
         raise BadFile(f"{path} moves nothing. Each line needs an old URL or TYPE:ID, a comma, and a new one.")
     return pairs

@@ -64,7 +64,7 @@ def _jobs(site: Site) -> Iterator[Finding]:
         overdue = checks.overdue_jobs(tx, clock.now() - STUCK_AFTER)
         failed = [f"{each.channel}: {each.dead}" for each in dead_letters.backlogs(tx) if each.dead]
     yield Finding("JOBS_STUCK", "Jobs have been due for over an hour. Is `vetka serve` running?", overdue)
-    yield Finding("JOBS_FAILED", "Deliveries were given up. See `vetka jobs`.", failed, is_warning=True)
+    yield Finding("JOBS_FAILED", "Deliveries were given up. See `vetka jobs dead`.", failed, is_warning=True)
 
 
 def _configuration(site: Site) -> Iterator[Finding]:

@@ -30,7 +30,7 @@ _MODERATION = ("is_spam", "held_reasons", "decided_at", "network_hash")
 def export_person(site: Site, actor: Actor, selector: Selector) -> dict[str, list[dict[str, Any]]]:
     """Lists of JSON values: `comments`, and one for each table in `store.traces`."""
     require_say_over(actor, selector)
-    # Self-service must not become a way to test the spam filter.
+    # Self-service must not become a way to test the spam filter or the bans.
     for_staff = actor.can(Permission.MANAGE)
     with site.db.read() as tx:
         person = find_person(tx, selector)
@@ -38,6 +38,8 @@ def export_person(site: Site, actor: Actor, selector: Selector) -> dict[str, lis
         held = traces.held(tx, person.marks(site))
         followed = {row["target_id"] for row in held["subscriptions"]}
         threads = targets.by_ids(tx, followed.union(row.target_id for row in rows))
+    if not for_staff:
+        del held["bans"]
     rows.sort(key=lambda row: (row.created_at, row.id))
     held = {"comments": [_comment(row, for_staff) for row in rows], **held}
     return {name: [_readable(row, threads) for row in found] for name, found in held.items()}

@@ -76,6 +76,7 @@ LEFT_BEHIND = {
     "closing": "marks what the old server has announced",
     "last_purge": "a metric of the old server",
     "sessions": "staff sign in again",
+    "reader_sessions": "readers sign in again",
     "undo": "expires within a day",
     "receipts": "expire within a day",
     "rate_hits": "expire within their window",

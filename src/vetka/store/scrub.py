@@ -9,14 +9,15 @@ from vetka.store.drivers import LOCK_WAIT_SECONDS, Sqlite
 from vetka.store.sql import Tx
 from vetka.store.tables.search import SEARCH_TABLE
 
-REWRITE_LIMIT = 128 << 20
-"""Rewriting a file holds up writers, so above this many bytes it is done only when asked for."""
+# Rewriting a file holds up writers. These are the sizes up to which they wait a moment, and a few seconds.
+SMALL_FILE = 32 << 20
+MEDIUM_FILE = 512 << 20
 
 _MERGE_PAGES = 100
 _PATIENCE_SECONDS = 10
 
 
-def scrub(db: Database, *, rewrite_limit: float = REWRITE_LIMIT) -> bool:
+def scrub(db: Database, *, rewrite_limit: float = SMALL_FILE) -> bool:
     """Say whether the files are now certain to hold nothing that was erased.
 
     `secure_delete` zeroes a deleted row, but not its words in the search index, its old pages in the
@@ -45,6 +46,7 @@ def _merge_search_index(db: Database) -> None:
 
     while db.write(step):
         pages = _MERGE_PAGES
+        time.sleep(0.001)  # lets in a writer from another process
 
 
 def _rewrite(driver: Sqlite, connection: sqlite3.Connection) -> bool:

@@ -59,6 +59,7 @@ TRACES = (
     _trace("spam_examples", comment_id="comment_ids"),
     _trace("audit", "created_at action subject", {"actor": FORGOTTEN}, actor="user_keys"),
     _trace("audit", "created_at action subject", {"subject": FORGOTTEN}, subject="user_keys"),
+    _trace("reader_sessions", "created_at expires_at", author_id="author_ids"),
     # Last, since the rows above refer to it.
     _trace("authors", "issuer subject name email email_verified", id="author_ids"),
 )
