@@ -17,7 +17,7 @@ T = TypeVar("T")
 _Job = tuple[Callable[[Tx], Any], Future[Any]]
 
 _GROUP_SIZE = 32
-_IDLE_CONNECTIONS = 8
+_IDLE_CONNECTIONS = 16
 
 
 class Database:
