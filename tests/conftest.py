@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.support import postgres
 from tests.support.api import JWT_SECRET, SITE, Api
-from tests.support.servers import ServerProcess, listen, run_cli, serve_in_thread
+from tests.support.servers import VETKA, ServerProcess, listen, run_cli, serve_in_thread
 from vetka.config import Config
 from vetka.site import Site
 from vetka.store.migrations import migrate
@@ -26,6 +26,7 @@ for name in [name for name in os.environ if name.startswith("VETKA_")]:
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail if any test is skipped")
+    parser.addoption("--kill-rounds", type=int, default=2, help="how often tests/faults kills the server")
 
 
 def pytest_sessionfinish(session):
@@ -141,8 +142,8 @@ def spawn(config, tmp_path):
     """`spawn("--workers", 2, env=None, **config)` starts `vetka serve`, and gives a `ServerProcess`."""
     with ExitStack() as stack:
 
-        def spawn(*arguments, env=None, wait=True, **overrides):
-            server = ServerProcess(config | overrides, tmp_path, *arguments, env=env)
+        def spawn(*arguments, env=None, wait=True, command=VETKA, **overrides):
+            server = ServerProcess(config | overrides, tmp_path, *arguments, env=env, command=command)
             server.start(wait=False)
             stack.callback(server.kill)
             return server.wait_until_ready() if wait else server

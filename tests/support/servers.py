@@ -14,6 +14,8 @@ import uvicorn
 from tests.support.api import Api, wait_until
 from tests.support.postgres import free_port
 
+VETKA = (sys.executable, "-m", "vetka")
+
 
 def listen():
     """A bound socket and its base URL, for an app that must know its address before it starts."""
@@ -46,7 +48,7 @@ def environment(config):
 
 
 def run_cli(config, *arguments, folder, stdin=None):
-    command = [sys.executable, "-m", "vetka", *map(str, arguments)]
+    command = [*VETKA, *map(str, arguments)]
     return subprocess.run(
         command, env=environment(config), cwd=folder, input=stdin, capture_output=True, text=True, timeout=120
     )
@@ -55,20 +57,12 @@ def run_cli(config, *arguments, folder, stdin=None):
 class ServerProcess:
     """`vetka serve` in its own process group. It can be killed and started again on the same port."""
 
-    def __init__(self, config, folder, *arguments, env=None):
+    def __init__(self, config, folder, *arguments, env=None, command=VETKA):
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.api = Api(self.url)
         self.process = None
-        self._command = [
-            sys.executable,
-            "-m",
-            "vetka",
-            "serve",
-            "--port",
-            str(self.port),
-            *map(str, arguments),
-        ]
+        self._command = [*command, "serve", "--port", str(self.port), *map(str, arguments)]
         self._environment = environment(config) | (env or {})
         self._log = folder / f"server-{self.port}.log"
 
