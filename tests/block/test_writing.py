@@ -119,7 +119,9 @@ def test_a_draft_survives_errors_and_reloads(served, host, page):
     expect(form.locator("textarea")).to_have_value("No network")
 
 
-def test_a_reply_outlives_its_parent(served, host, page):
+@pytest.mark.parametrize("live", [False, True])
+def test_a_reply_outlives_its_parent(served, host, page, live):
+    served.configure(live_updates_enabled=live)
     [root] = seed(served, ["The root."])
     page.goto(embed(host))
     article(page, root).get_by_role("button", name="Reply").click()
@@ -127,9 +129,11 @@ def test_a_reply_outlives_its_parent(served, host, page):
     page.reload()
     expect(page.get_by_label("Your reply to Sample Guest")).to_have_value("My answer")
 
+    reply_form = page.locator("form.vt-compose").last
+    write(reply_form, "My answer")
     served.decide(root, "rejected", is_spam=True)
-    write(page.locator("li > form"), "My answer")
-    post(page.locator("li > form"))
+    expect(article(page, root)).to_have_count(0 if live else 1)
+    post(reply_form)
     expect(page.get_by_role("alert")).to_contain_text("is gone")
     expect(page.get_by_label("Your comment")).to_have_value("My answer")
     post(page.locator("form.vt-compose"))

@@ -73,8 +73,11 @@ export class Tree extends Client {
     const fresh = one(list, "article");
     one(this, "h2").textContent = heading;
     if (!(fresh && one(fresh, ".vt-pinned"))) one(this, `[data-copy="${CSS.escape(id)}"]`)?.remove();
-    if (!fresh) this.item(id)?.remove();
-    else if (this.item(id)) this.article(id).replaceWith(fresh);
+    const item = this.item(id);
+    // Replies that are being written outlive the comment.
+    if (!fresh && item) one(this, ".vt-compose")?.after(...all(item, ".vt-compose"));
+    if (!fresh) item?.remove();
+    else if (item) this.article(id).replaceWith(fresh);
     else if (!parent || this.item(parent)) this.#place(list.innerHTML, parent);
     this.decorate();
   }
