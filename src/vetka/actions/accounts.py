@@ -50,18 +50,22 @@ def new_set_up_link(site: Site) -> str | None:
     return perform(site, store)
 
 
-def require_set_up_link(tx: Tx, secret: str) -> None:
+def check_set_up_link(site: Site, secret: str) -> None:
+    with site.db.peek() as tx:
+        _require_link(tx, secret)
+
+
+def _require_link(tx: Tx, secret: str) -> None:
     if not accounts.session(tx, _SET_UP + digest(secret), clock.now())[0]:
         raise Refusal(Code.FORBIDDEN, N_("This set-up link has been used or has expired."))
 
 
 def set_up(site: Site, secret: str, newcomer: Newcomer) -> Account:
-    with site.db.peek() as tx:
-        require_set_up_link(tx, secret)  # before the hash, which a stranger must not be able to order
+    check_set_up_link(site, secret)  # before the hash, which a stranger must not be able to order
     account = _account_for(newcomer)
 
     def store(unit: Unit) -> Account:
-        require_set_up_link(unit.tx, secret)
+        _require_link(unit.tx, secret)
         return _add(unit, OPERATOR, account)
 
     return perform(site, store)

@@ -1,5 +1,11 @@
-"""The moderation console."""
+"""The moderation console: server-rendered pages on the same actions and reads as the admin API."""
 
 from fastapi import APIRouter
 
-router = APIRouter()
+from vetka.web.console import bans, decisions, privacy, queues, settings, sign_in, site_pages, staff
+from vetka.web.console.static_files import console_file
+
+router = APIRouter(include_in_schema=False)
+router.add_api_route("/admin/static/{name}", console_file)
+for _module in (queues, decisions, sign_in, site_pages, settings, bans, staff, privacy):
+    router.include_router(_module.routes.router)

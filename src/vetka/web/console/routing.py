@@ -1,0 +1,122 @@
+"""What every console route shares: sign-in, permission, the origin check, and refusals as sentences."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+
+from fastapi import APIRouter, Request
+from starlette.responses import RedirectResponse, Response
+
+from vetka.auth import accounts, bearer
+from vetka.domain.actors import Actor, Permission
+from vetka.domain.errors import N_, Code, Refusal
+from vetka.site import Site
+from vetka.web.console.page import SESSION_COOKIE, Page
+from vetka.web.identity import identify
+from vetka.web.origins import is_own_origin, require_known_origin
+from vetka.web.problems import as_refusal, refusal_locale
+
+Handler = Callable[[Page], Response]
+"""It runs in a thread, so it calls actions and reads directly."""
+
+
+class Routes:
+    def __init__(self) -> None:
+        self.router = APIRouter(prefix="/admin")
+
+    def page(self, path: str, needs: Permission | None) -> Callable[[Handler], Handler]:
+        """With `needs` None, it is open to anyone."""
+        return self._add("GET", path, needs, None, slow=False, from_host=False)
+
+    def action(
+        self,
+        path: str,
+        needs: Permission | None,
+        retry: Handler | None = None,
+        *,
+        slow: bool = False,
+        from_host: bool = False,
+    ) -> Callable[[Handler], Handler]:
+        """A form post. If it is refused, `retry` shows the form as typed; with none, the browser goes back.
+
+        `slow` is for what hashes a password or asks a key server. `from_host` admits the host's own pages.
+        """
+        return self._add("POST", path, needs, retry, slow=slow, from_host=from_host)
+
+    def _add(
+        self,
+        method: str,
+        path: str,
+        needs: Permission | None,
+        retry: Handler | None,
+        *,
+        slow: bool,
+        from_host: bool,
+    ) -> Callable[[Handler], Handler]:
+        def register(handler: Handler) -> Handler:
+            async def endpoint(request: Request) -> Response:
+                page = Page(request)
+                lanes = page.call.lanes
+                try:
+                    await _admit(page, needs, from_host=from_host)
+                    if method == "GET":
+                        return await lanes.reads.run(handler, page)
+                    return await (lanes.outside if slow else lanes.writes).run(_act, page, handler, retry)
+                except Exception as error:
+                    return await _refused(page, as_refusal(error))
+
+            self.router.add_api_route(path, endpoint, methods=[method], name=f"console_{handler.__name__}")
+            return handler
+
+        return register
+
+
+async def _admit(page: Page, needs: Permission | None, *, from_host: bool) -> None:
+    call = page.call
+    page.actor = await identify(page.request)
+    if secret := page.request.cookies.get(SESSION_COOKIE):
+        with suppress(_SignedOut):
+            known = await call.lanes.outside.run(_resume, page.site, secret)
+            page.actor = replace(page.actor, user=known.user, role=known.role)
+    await page.load()
+    if needs:
+        page.actor.require(needs)
+    if from_host:
+        require_known_origin(call)
+    elif page.request.method != "GET" and not is_own_origin(call):
+        # Stricter than the public forms: a site that may embed comments may not moderate them.
+        raise Refusal(Code.FORBIDDEN, N_("This request came from a site that is not allowed to send it."))
+
+
+class _SignedOut(Exception):
+    pass
+
+
+def _resume(site: Site, secret: str) -> Actor:
+    try:
+        found = accounts.resume(site, secret)
+        return found if isinstance(found, Actor) else bearer.authenticate(site, found)
+    except Refusal as refusal:
+        if refusal.code is Code.UNAUTHENTICATED:
+            raise _SignedOut from None
+        raise
+
+
+def _act(page: Page, handler: Handler, retry: Handler | None) -> Response:
+    try:
+        return handler(page)
+    except Refusal as refusal:
+        if refusal.code is Code.FORBIDDEN or (refusal.status >= 500 and not retry):
+            raise
+        if retry is None:
+            return page.redirect(page.back, page.explain(refusal), warning=True)
+        page.refusal = refusal
+        return retry(page)
+
+
+async def _refused(page: Page, refusal: Refusal) -> Response:
+    if refusal.code is Code.UNAUTHENTICATED and page.request.method == "GET" and page.path != "/sign-in":
+        return RedirectResponse(page.url("/sign-in", back=page.here, lang=page["lang"]), 303)
+    fallback = await refusal_locale(page.call, refusal)
+    page.locale, page.refusal = page.locale or fallback, refusal
+    return page.render("error.html")
