@@ -123,28 +123,34 @@ def _fill(vetka: Vetka, comments: int) -> None:
 
 def _statements(comments: int, sqlite: bool) -> Iterator[str]:
     # A copy has its original's text, and so its terms.
-    yield "CREATE TEMP TABLE known AS SELECT seq, body, terms FROM comments JOIN comment_search s ON s.rowid = seq"
+    yield """CREATE TEMP TABLE known AS
+        SELECT seq, body, terms FROM comment_search s JOIN comments ON seq = s.rowid"""
     yield "CREATE INDEX known_body ON known (body)"
-    if not sqlite:
+    if sqlite:
+        yield f"INSERT INTO comment_search (comment_search, rank) VALUES ('hashsize', {256 << 20})"
+    else:
         yield "DROP INDEX ix_comment_search_terms"
     yield """INSERT INTO comment_search (rowid, terms)
         SELECT c.seq, terms FROM comments c JOIN known k ON k.body = c.body
         WHERE c.seq > (SELECT max(seq) FROM known) ORDER BY c.seq"""
-    if not sqlite:
+    if sqlite:
+        yield f"INSERT INTO comment_search (comment_search, rank) VALUES ('hashsize', {1 << 20})"
+    else:
         yield "SET LOCAL maintenance_work_mem = '500MB'"
         yield "CREATE INDEX ix_comment_search_terms ON comment_search USING gin (terms)"
-    # Roots with no replies can leave the tree without changing any other comment.
-    yield f"""CREATE TEMP TABLE hidden AS
-        SELECT seq, row_number() OVER (ORDER BY seq * 2654435761 % 1000003, seq) * 100.0 / {comments} AS share
+    # Roots with no replies can leave the tree without changing any other comment. These are scattered.
+    yield """CREATE TEMP TABLE hidden AS
+        SELECT seq, row_number() OVER (ORDER BY seq * 2654435761 % 1000003, seq) AS number
         FROM comments WHERE parent_id IS NULL AND reply_count = 0"""
-    for status, is_spam, start, end in (
-        ("pending", False, 0, 10),
-        ("rejected", True, 10, 13),
-        ("rejected", False, 13, 14),
-    ):
-        yield f"""UPDATE comments SET status = '{status}', is_spam = {is_spam}, in_tree = false, was_public = false
-            WHERE seq IN (SELECT seq FROM hidden WHERE share > {start} AND share <= {end})"""
+    first = 0
+    for status, is_spam, percent in ("pending", False, 10), ("rejected", True, 3), ("rejected", False, 1):
+        last = first + comments * percent // 100
+        yield f"""UPDATE comments
+            SET status = '{status}', is_spam = {is_spam}, in_tree = false, was_public = false
+            WHERE seq IN (SELECT seq FROM hidden WHERE number > {first} AND number <= {last})"""
+        first = last
     yield """UPDATE targets SET total =
         (SELECT count(*) FROM comments WHERE target_id = targets.id AND status = 'approved')"""
     yield """INSERT INTO reports (id, comment_id, created_at, status, reason)
-        SELECT id, id, created_at, 'open', 'Off topic' FROM comments WHERE status = 'approved' AND seq % 1000 = 0"""
+        SELECT id, id, created_at, 'open', 'Off topic' FROM comments
+        WHERE status = 'approved' AND seq % 1000 = 0"""

@@ -31,7 +31,11 @@ class Shown:
 
     def fields(self, action):
         """What the first form with this action would send."""
-        form = next(form for form in self.html.forms if form.action.endswith(f"/admin{action}"))
+        form = next(
+            form
+            for form in self.html.xpath("//form[@method='post']")
+            if form.action.endswith(f"/admin{action}")
+        )
         fields = {}
         for name, value in form.form_values():
             fields.setdefault(name, []).append(value)

@@ -33,8 +33,9 @@ def sign_in(page, api):
     page.on("request", lambda request: request.url.startswith(api.url + ROOT) or strays.append(request.url))
     page.goto(f"{api.url}{ROOT}/admin")
     expect(page.locator("[name=email]")).to_be_focused()
-    with page.expect_navigation():
-        page.keyboard.type(f"{EMAIL}\t{PASSWORD}\n")
+    page.keyboard.type(EMAIL)
+    page.keyboard.press("Tab")
+    go(page, f"{PASSWORD}\n")
     return strays
 
 
@@ -109,7 +110,9 @@ def test_a_moderators_day(page, api):
     go(page, "1")
     go(page, "jb")
     expect(page.locator("[name=days]")).to_be_focused()
-    go(page, "\t\t\n")
+    keys.press("Tab")
+    keys.press("Tab")
+    go(page, "\n")
     expect(toast).to_contain_text("The ban is in force.")
     assert strays == []
 

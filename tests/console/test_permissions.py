@@ -22,19 +22,19 @@ ALLOWED = {
     "/api/v1/admin": {
         "GET": {
             "/comments /comments/{id} /reports /targets /targets/{type}/{id} /authors/{id} /settings": VIEW,
-            "/audit /bans /word-lists /deliveries": VIEW,
+            "/audit /bans /word-lists /deliveries /deliveries/backlog": VIEW,
         },
         "POST": {
             "/comments/bulk /bans /bans/preview": MODERATE,
             "/targets/bulk /authors/bulk": SYNC,
-            "/privacy/export /privacy/forget": MANAGE,
+            "/privacy/export /privacy/forget /deliveries/retry /deliveries/{id}/retry": MANAGE,
         },
         "PUT": {
             "/comments/{id} /comments/{id}/pin /reports/{id} /word-lists": MODERATE,
             "/targets/{type}/{id} /authors/{id}": SYNC,
             "/settings": MANAGE,
         },
-        "DELETE": {"/comments/{id}/pin /bans/{id}": MODERATE},
+        "DELETE": {"/comments/{id}/pin /bans/{id}": MODERATE, "/deliveries/{id}": MANAGE},
     },
     "/admin": {
         "GET": {

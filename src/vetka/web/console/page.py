@@ -20,7 +20,7 @@ from vetka.i18n.templates import new_environment
 from vetka.web.call import call_of
 from vetka.web.console import wording
 from vetka.web.console.static_files import asset
-from vetka.web.origins import Proxies
+from vetka.web.origins import Proxies, is_own_origin
 
 T = TypeVar("T")
 
@@ -137,10 +137,10 @@ class Page:
         return response
 
     def set_cookie(self, response: Response, name: str, value: str, seconds: int) -> None:
-        secure = self.request.scope["scheme"] == "https" or (self.call.header("origin") or "").startswith(
-            "https:"
-        )
-        secure = secure or self.site.config.base_url.startswith("https:")
+        # Behind a proxy that ends TLS, only the public URL or our own form's Origin tells of it.
+        own_origin = self.call.header("origin") if is_own_origin(self.call) else None
+        signs = self.request.scope["scheme"], self.site.config.base_url, own_origin or ""
+        secure = any(sign.startswith("https") for sign in signs)
         response.set_cookie(
             name, value, seconds, path=self.url(), secure=secure, httponly=True, samesite="lax"
         )
