@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Annotated
 
-import rjsmin
+import rjsmin  # type: ignore[import-untyped]
 from fastapi import APIRouter, Header, Query
 from starlette.responses import Response
 
