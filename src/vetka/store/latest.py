@@ -9,13 +9,11 @@ from vetka.store.tables.comments import comments
 from vetka.store.tree import as_nodes, select_nodes
 
 _c = comments.c
-_NEWEST_FIRST = _c.created_at.desc(), _c.id.desc()
 
 _IN_THREAD = Statement(
     select_nodes()
-    # The concatenation keeps planners on the thread's index, and off the whole site's approved comments.
-    .where(_c.target_id == param("target_id"), _c.status.concat(word("")) == word("approved"))
-    .order_by(*_NEWEST_FIRST)
+    .where(_c.target_id == param("target_id"), _c.status == word("approved"))
+    .order_by(_c.created_at.desc())  # the index has no id, and an import may give thousands one time
     .limit(param("limit"))
 )
 _ON_SITE = Statement(
@@ -23,13 +21,14 @@ _ON_SITE = Statement(
     .where(
         _c.status == word("approved"), tuple_(_c.created_at, _c.id) < tuple_(param("created_at"), param("id"))
     )
-    .order_by(*_NEWEST_FIRST)
+    .order_by(_c.created_at.desc(), _c.id.desc())
     .limit(param("limit"))
 )
 
 
 def in_thread(tx: Tx, target_id: int, limit: int) -> list[Node]:
-    return as_nodes(tx.rows(_IN_THREAD, target_id=target_id, limit=limit))
+    nodes = as_nodes(tx.rows(_IN_THREAD, target_id=target_id, limit=limit))
+    return sorted(nodes, key=lambda node: node.position, reverse=True)
 
 
 def on_site(tx: Tx, before: Position, limit: int) -> list[tuple[Position, int]]:

@@ -40,7 +40,7 @@ class EventStream(Response):
 
 async def _hold_open(site: Site, network: str, place: Place, receive: Receive, send: Send) -> None:
     with site.part(Seats).one_for(network):
-        sending = asyncio.create_task(_send_messages(site.part(Hub), place, send))
+        sending = asyncio.create_task(send_messages(site.part(Hub), place, send))
         try:
             # A server also says "disconnect" once the response is complete.
             while (await receive())["type"] != "http.disconnect":
@@ -49,7 +49,7 @@ async def _hold_open(site: Site, network: str, place: Place, receive: Receive, s
             sending.cancel()
 
 
-async def _send_messages(hub: Hub, place: Place, send: Send) -> None:
+async def send_messages(hub: Hub, place: Place, send: Send) -> None:
     message = Message(events.opening(place.version), place)
     while message.place:
         await send({"type": "http.response.body", "body": message.body, "more_body": True})
