@@ -134,7 +134,7 @@ class Database:
             while self.driver.is_dropped(connection := idle.pop()):
                 connection.close()
                 connection = None
-        connection = connection or self.driver.connect()
+        connection = connection or self.driver.connect(writer=idle is self._writers)
         try:
             if begin:
                 begin(connection)

@@ -21,7 +21,7 @@ class Driver(Protocol):
     def location(self) -> str:
         """Where the database is, for a person to read. It holds no password."""
 
-    def connect(self) -> Any:
+    def connect(self, *, writer: bool = False) -> Any:
         """A connection in autocommit mode."""
 
     def is_dropped(self, connection: Any) -> bool:
@@ -63,7 +63,7 @@ class Sqlite:
         if not self.path.exists():  # closing any descriptor of an open database would drop its locks
             os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
 
-    def connect(self) -> sqlite3.Connection:
+    def connect(self, *, writer: bool = False) -> sqlite3.Connection:
         connection = sqlite3.connect(
             f"{self.path.as_uri()}?mode=rw",
             uri=True,
@@ -77,7 +77,10 @@ class Sqlite:
             "synchronous=FULL",
             "foreign_keys=ON",
             "secure_delete=ON",
-            "cache_size=-1024",  # KiB. Any commit empties the readers' caches, so more is mostly wasted.
+            # Any commit empties the readers' caches, so a large one would be wasted on them.
+            f"cache_size={-2048 if writer else -512}",
+            # Each action's savepoint would otherwise spill to a temporary file.
+            f"temp_store={'MEMORY' if writer else 'DEFAULT'}",
             f"journal_size_limit={8 << 20}",
         ):
             self._when_free(connection, f"PRAGMA {pragma}")
@@ -135,9 +138,15 @@ class Postgres:
             f"PostgreSQL database {self._options.get('dbname')} on {self._options.get('host', 'this host')}"
         )
 
-    def connect(self) -> Any:
+    def connect(self, *, writer: bool = False) -> Any:
         connection = self._psycopg.connect(autocommit=True, prepare_threshold=1, **self._options)
         connection.execute(self._SESSION, prepare=False)
+        return connection
+
+    async def connect_async(self) -> Any:
+        """For one query that is run over and over, on the event loop."""
+        connection = await self._psycopg.AsyncConnection.connect(autocommit=True, **self._options)
+        await connection.execute(f"{self._SESSION}; SET plan_cache_mode = force_generic_plan")
         return connection
 
     def is_dropped(self, connection: Any) -> bool:

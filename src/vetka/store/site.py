@@ -1,13 +1,13 @@
 """The site's one row, its settings, and the versions that say whether a cached answer still holds."""
 
-from collections.abc import Collection, Mapping
-from typing import NamedTuple
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple, Self
 
 import orjson
 from sqlalchemy import delete, select, update
 
 from vetka.domain.targets import TargetKey
-from vetka.store.sql import Statement, Tx, insertion, one_of, param
+from vetka.store.sql import Row, Statement, Tx, insertion, one_of, param
 from vetka.store.tables.comments import targets
 from vetka.store.tables.site import settings, site
 from vetka.store.targets import NAMED, RESOLVED
@@ -23,7 +23,7 @@ _ADD_SETTING = insertion(settings)
 _DROP_SETTINGS = Statement(
     delete(settings).where(settings.c.commentable_type == param("type"), one_of(settings.c.key, "keys"))
 )
-_VERSIONS = Statement(
+VERSIONS = Statement(
     select(site.c.version, site.c.settings_version, NAMED.c.name, targets.c.version).select_from(
         site.outerjoin(NAMED, one_of(NAMED.c.name, "names")).outerjoin(targets, RESOLVED)
     )
@@ -73,6 +73,10 @@ class Versions(NamedTuple):
     settings: int
     by_target: dict[str, int]
 
+    @classmethod
+    def from_rows(cls, rows: Sequence[Row]) -> Self:
+        return cls(rows[0][0], rows[0][1], {name: version for _, _, name, version in rows})
+
     def of(self, keys: Collection[TargetKey] | None) -> int:
         """The last change to the settings or to any of these threads. None stands for all threads."""
         if keys is None:
@@ -81,5 +85,4 @@ class Versions(NamedTuple):
 
 
 def versions(tx: Tx, keys: Collection[TargetKey]) -> Versions:
-    rows = tx.rows(_VERSIONS, names=map(str, keys))
-    return Versions(rows[0][0], rows[0][1], {name: version for _, _, name, version in rows})
+    return Versions.from_rows(tx.rows(VERSIONS, names=map(str, keys)))

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Hashable
+from functools import cached_property
 from time import perf_counter
 from urllib.parse import urlsplit
 
@@ -45,6 +46,11 @@ class Gateway:
             for origin in site.config.allowed_origins
         }
 
+    @cached_property
+    def _is_tracing(self) -> bool:
+        """Asked at the first request, by when a host has set its own tracing up."""
+        return is_tracing()
+
     def close(self) -> None:
         self.cache.freshness.close()
         self.site.db.close()
@@ -55,7 +61,7 @@ class Gateway:
             return
         started = perf_counter()
         headers = dict(scope["headers"])
-        if is_tracing():
+        if self._is_tracing:
             with observing.span_for(scope, headers) as span:
                 route, status = await self._serve(scope, headers, receive, send)
                 observing.describe(span, scope["method"], route, status)
