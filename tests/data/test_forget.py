@@ -123,6 +123,16 @@ def test_votes_subscriptions_bans_and_spam_examples_are_exported_and_erased(api)
     assert b"quillon" not in stored_bytes(api.site)
 
 
+def test_a_waiting_spam_check_goes_with_its_sealed_network_address(start):
+    api = start(akismet_key="key", akismet_url="http://127.0.0.1")  # no jobs run, so nothing is sent
+    api.configure(spam_filter_enabled=True)
+    api.comment(**GUEST)
+    other = api.comment()
+    request(api, "forget", email=ADDRESS)
+    waiting = query(api.site, "SELECT payload FROM outbox WHERE channel = 'akismet'")
+    assert [json.loads(payload)["comment_id"] for (payload,) in waiting] == [other]
+
+
 def test_a_comment_that_the_guest_deleted_loses_its_hashes_too(api):
     first = ok(api.submit(**GUEST), 201)
     token = {"X-Author-Token": first["meta"]["author_token"]}

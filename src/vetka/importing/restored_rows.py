@@ -83,10 +83,10 @@ class Restorer:
         numbers = self._numbers["authors"]
         for line in lines:
             author = Author(**line.record)
-            user = author.issuer, author.subject
-            if known := authors.find(unit.tx, *user):
+            digest = user_digest(unit.site, author.issuer, author.subject)
+            if known := authors.find(unit.tx, author.issuer, author.subject):
                 numbers[author.id] = known.id
-            elif not self._is_new and authors.forgotten_at(unit.tx, [user_digest(unit.site, *user)]):
+            elif any(author.as_of <= at for at in authors.forgotten_at(unit.tx, [digest]).values()):
                 self._forgotten_authors.add(author.id)
             else:
                 numbers[author.id] = -line.number if self.dry_run else authors.create(unit.tx, author).id
@@ -117,15 +117,15 @@ class Restorer:
         spam_examples.forget(unit.tx, [comment.id for comment in added])  # the file has the true ones
         self.changed_threads.update(comment.target_id for comment in added)
 
-    def _forgotten_addresses(self, unit: Unit, lines: list[Line]) -> set[str]:
-        if self._is_new:
-            return set()
+    def _forgotten_addresses(self, unit: Unit, lines: list[Line]) -> dict[str | None, int]:
+        """When each was forgotten. What its owner wrote after that is a fresh start."""
         keys = filter(None, (line.record["guest_email_key"] for line in lines))
         by_digest = {address_digest(unit.site, key): key for key in keys}
-        return {by_digest[digest] for digest in authors.forgotten_at(unit.tx, by_digest)}
+        return {by_digest[digest]: at for digest, at in authors.forgotten_at(unit.tx, by_digest).items()}
 
-    def _signed(self, comment: Comment, forgotten_addresses: set[str], now: int) -> Comment:
-        if comment.author_id in self._forgotten_authors or comment.guest_email_key in forgotten_addresses:
+    def _signed(self, comment: Comment, forgotten_at: dict[str | None, int], now: int) -> Comment:
+        by_forgotten_guest = comment.created_at <= forgotten_at.get(comment.guest_email_key, -1)
+        if by_forgotten_guest or comment.author_id in self._forgotten_authors:
             self._erased_comments.add(comment.id)
             return comment.with_status("deleted", now).anonymised(now)
         if comment.author_id is None:

@@ -20,7 +20,7 @@ from vetka.store import comments, imports, portable, spam, spam_examples
 from vetka.store.site import expire_everything
 
 _STARTED, _FINISHED = "restore.started", "restore.finished"
-_ROWS_IN_WRITE = 500
+_ROWS_IN_WRITE = 300
 
 
 def restore(

@@ -6,12 +6,14 @@ Every table but `comments` is in `TRACES` or in `IMPERSONAL`, and a test holds t
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
+import orjson
 from sqlalchemy import ColumnElement, Table, delete, select, update
 
 from vetka.store import outbox
-from vetka.store.sql import Statement, Tx, one_of
+from vetka.store.sql import Statement, Tx, one_of, word
 from vetka.store.tables import whole_schema
 from vetka.store.tables.comments import reports
+from vetka.store.tables.outbox import outbox as jobs
 
 FORGOTTEN = "forgotten"
 """What the audit log says in place of a person who was."""
@@ -73,7 +75,7 @@ IMPERSONAL = {
     "forgotten": "keyed hashes that keep a person out",
     "last_purge": "counts",
     "tallies": "counts",
-    "outbox": "ids, and reports' reasons, which `erase` blanks",
+    "outbox": "ids, but for what `_erase_from_outbox` takes",
     "digests": "keyed hashes and times",
     "schedule": "times",
     "announced": "comments' ids",
@@ -90,6 +92,8 @@ IMPERSONAL = {
 }
 
 _REPORTED = Statement(select(reports.c.comment_id).where(one_of(reports.c.reporter_author_id, "author_ids")))
+_SPAM_CHECKS = Statement(select(jobs.c.id, jobs.c.payload).where(jobs.c.channel == word("akismet")))
+_DROP_JOBS = Statement(delete(jobs).where(one_of(jobs.c.id, "ids")))
 
 
 def held(tx: Tx, marks: Marks) -> dict[str, list[dict[str, Any]]]:
@@ -103,7 +107,15 @@ def held(tx: Tx, marks: Marks) -> dict[str, list[dict[str, Any]]]:
 
 
 def erase(tx: Tx, marks: Marks) -> None:
-    outbox.erase_reasons(tx, {*marks.comment_ids, *tx.column(_REPORTED, author_ids=marks.author_ids)})
+    _erase_from_outbox(tx, marks)
     for table, where, _, cleared in TRACES:
         change = delete(table) if cleared is None else update(table).values(cleared)
         tx.run(change.where(where), **marks._asdict())
+
+
+def _erase_from_outbox(tx: Tx, marks: Marks) -> None:
+    """An undelivered report holds its reason, and a waiting spam check a sealed network address."""
+    theirs = set(marks.comment_ids)
+    outbox.erase_reasons(tx, theirs.union(tx.column(_REPORTED, author_ids=marks.author_ids)))
+    checks = tx.rows(_SPAM_CHECKS)
+    tx.run(_DROP_JOBS, ids=[job for job, payload in checks if orjson.loads(payload)["comment_id"] in theirs])
