@@ -46,6 +46,7 @@ def serve(
             host=host,
             port=port,
             workers=workers,
+            http="vetka.web.connections:BoundedConnection",
             ws="none",
             lifespan="on",
             log_level="warning",

@@ -1,0 +1,100 @@
+"""Clients that never finish, never read, or come in thousands."""
+
+import resource
+import sys
+from contextlib import ExitStack, suppress
+
+import pytest
+
+from tests.conversations.streams import STREAM, change, follow
+from tests.faults.crowds import connect, dropped, metric, readers_served, rest_of
+from tests.support.api import as_staff, wait_until
+from vetka.web.connections import MAX_HEAD_BYTES, MAX_HEADERS
+
+HEALTH = b"GET /healthz HTTP/1.1\r\nHost: test\r\n"
+POST = b"POST /api/v1/comments HTTP/1.1\r\nHost: test\r\nContent-Length: 262144\r\n\r\n"
+THREAD = "commentable_type=article&commentable_id=1"
+
+
+@pytest.fixture
+def database_kind():
+    return "sqlite"
+
+
+def hang_around(stack, server, count, sending, **options):
+    for _ in range(count):
+        stack.enter_context(connect(server, sending, **options))
+
+
+def test_a_request_that_never_ends_is_cut_off_but_a_stream_is_not(busy_server):
+    api = busy_server.api
+    with follow(api) as stream:
+        silent, dripping = connect(busy_server), connect(busy_server, HEALTH + b"X-Slow: ")
+        second = connect(busy_server, HEALTH + b"\r\n")
+        assert second.recv(4096).startswith(b"HTTP/1.1 200")
+        second.sendall(HEALTH)
+
+        def drip():
+            with suppress(ConnectionError):
+                dripping.sendall(b"x")
+            return dropped(busy_server, "slow_request") == 3
+
+        wait_until(drip, 60)
+        assert not any(b"HTTP" in rest_of(client) for client in (silent, dripping, second))
+        comment = api.comment(headers=as_staff())
+        assert stream.event() == change(301, added=[comment])
+
+
+def test_heads_are_bounded_in_size_and_in_number_of_headers(busy_server):
+    def status(headers):
+        return rest_of(connect(busy_server, HEALTH + b"Connection: close\r\n" + headers))[9:12]
+
+    assert status(b"X: " + b"x" * (MAX_HEAD_BYTES - 100) + b"\r\n\r\n") == b"200"
+    assert status(b"X: x\r\n" * (MAX_HEADERS - 2) + b"\r\n") == b"200"
+    for ending in (b"", b"\r\n\r\n"):
+        assert status(b"X: " + b"x" * MAX_HEAD_BYTES + ending) == b"431"
+        assert status(b"X: x\r\n" * MAX_HEADERS + b"X: x" + ending) == b"431"
+
+
+def test_pipelined_requests_are_not_queued(busy_server):
+    answer = rest_of(connect(busy_server, (HEALTH + b"\r\n") * 100))
+    assert (answer.count(b"HTTP/1.1 "), b"connection: close" in answer) == (1, True)
+
+    stream = f"GET {STREAM}?{THREAD} HTTP/1.1\r\nHost: test\r\n\r\n".encode()
+    with connect(busy_server, stream + HEALTH + b"\r\n"):
+        wait_until(lambda: metric(busy_server, "vetka_live_streams") == 1)
+    wait_until(lambda: metric(busy_server, "vetka_live_streams") == 0)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can limit another process")
+def test_more_connections_than_descriptors_do_not_lock_readers_out(busy_server):
+    resource.prlimit(busy_server.process.pid, resource.RLIMIT_NOFILE, (400, 400))
+    with ExitStack() as stack:
+        for _ in range(35):
+            hang_around(stack, busy_server, 20, HEALTH)
+            assert busy_server.api.thread(headers={"Connection": "close"}, limit=1)["data"]
+        busy_server.api.comment()
+        assert dropped(busy_server, "crowded") > 0
+
+
+@pytest.mark.parametrize(
+    "start", [HEALTH + b"X: " + b"x" * 90_000, POST + b"x" * 260_000], ids=["head", "body"]
+)
+def test_unfinished_requests_share_a_bounded_room(busy_server, start):
+    with ExitStack() as stack, readers_served(busy_server, growth_mib=45):
+        hang_around(stack, busy_server, 800, start)
+        wait_until(lambda: dropped(busy_server, "crowded") > 0)
+        busy_server.api.comment()
+    assert "Traceback" not in busy_server.log
+
+
+def test_answers_that_nobody_reads_are_given_up(busy_server):
+    api = busy_server.api
+    api.configure(max_body_length=100_000)
+    for number in range(50):  # far more than the kernel will buffer
+        api.comment(f"{number} " + "я" * 99_000, headers=as_staff())
+    page = f"GET /api/v1/comments?{THREAD}&sort=newest&limit=50 HTTP/1.1\r\nHost: test\r\n\r\n".encode()
+    with ExitStack() as stack:
+        hang_around(stack, busy_server, 8, page, window=1024)
+        wait_until(lambda: dropped(busy_server, "slow_reader") >= 4, 60)
+        assert len(api.thread(sort="newest", limit=50)["data"]) == 50
