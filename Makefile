@@ -1,39 +1,44 @@
 PYTHON ?= python3
-BIN := .venv/bin
+VENV ?= .venv
+BIN := $(VENV)/bin
 
-.PHONY: run test lint faults bench pins
+.PHONY: run test lint faults installs bench pins
 
 # Options go in ARGS, as in `make run ARGS="--port 9000"`.
-run: .venv/product
+run: $(VENV)/product
 	$(BIN)/vetka serve --demo $(ARGS)
 
-test: .venv/tools
+test: $(VENV)/tools
 	$(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)
 
-lint: .venv/tools
+lint: $(VENV)/tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-faults: .venv/tools
+faults: $(VENV)/tools
 	$(BIN)/pytest tests/faults --kill-rounds 50 $(ARGS)
 
-bench: .venv/tools
+# Install a wheel and a git URL into new environments, and try them. It downloads the dependencies.
+installs: $(VENV)/tools
+	$(BIN)/pytest -n 2 tests/shipping/installed.py $(ARGS)
+
+bench: $(VENV)/tools
 	$(BIN)/python -m bench $(ARGS)
 
 # Pin the newest versions that pyproject.toml allows.
-pins: .venv/tools
+pins: $(VENV)/tools
 	$(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.11 --no-header --no-annotate \
 		--extra dev pyproject.toml --output-file requirements-dev.txt
 
 $(BIN)/python:
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(VENV)
 
-.venv/product: pyproject.toml requirements-dev.txt | $(BIN)/python
+$(VENV)/product: pyproject.toml requirements-dev.txt | $(BIN)/python
 	$(BIN)/pip install --quiet --disable-pip-version-check --constraint requirements-dev.txt --editable .
 	touch $@
 
-.venv/tools: .venv/product
+$(VENV)/tools: $(VENV)/product
 	$(BIN)/pip install --quiet --disable-pip-version-check --requirement requirements-dev.txt
 	touch $@
