@@ -72,8 +72,8 @@ _VERIFIED = Statement(
 
 
 class _BulkSqlite(Sqlite):
-    def connect(self) -> sqlite3.Connection:
-        connection = super().connect()
+    def connect(self, *, writer: bool = False) -> sqlite3.Connection:
+        connection = super().connect(writer=writer)
         # Batches change the same index pages again and again, so those are kept in memory, and are
         # copied from the log to the file less often.
         for pragma in (
