@@ -1,0 +1,108 @@
+"""Signing a reader in, on a provider's word or by a mailed code."""
+
+import hashlib
+import hmac
+import re
+import secrets
+from typing import NamedTuple
+
+from vetka.actions.authors import remember
+from vetka.actions.unit import Unit, perform
+from vetka.auth import readers
+from vetka.auth.api_tokens import digest
+from vetka.domain import clock
+from vetka.domain.actors import MAX_NAME_LENGTH, Actor, User
+from vetka.domain.comments import email_key
+from vetka.domain.errors import N_, Code, Refusal, invalid
+from vetka.domain.fields import NOT_AN_ADDRESS
+from vetka.domain.text import clean_name, is_plain_address
+from vetka.site import Site
+from vetka.store import authors, rates
+from vetka.store import readers as sessions
+
+MAIL_ISSUER = "mail"
+CODE_LIFETIME = 10 * clock.MINUTE
+CODE_DIGITS = 8
+GUESSES = 5
+
+_SPENT = N_("This code can no longer be used. Ask for a new one.")
+
+
+class Challenge(NamedTuple):
+    """A code that was sent. Nothing is stored: the browser holds this, and the code is a keyed hash of it."""
+
+    email: str
+    nonce: str
+    expires_at: int
+
+    def code(self, site: Site) -> str:
+        return f"{int(site.digest('sign-in code', *self), 16) % 10**CODE_DIGITS:0{CODE_DIGITS}}"
+
+
+class NameNeeded(Exception):
+    """The code is right and stays good, but a new reader must also give a name."""
+
+
+def admit(site: Site, user: User) -> str:
+    """A token for someone whom a provider has vouched for."""
+    return perform(site, lambda unit: _open_session(unit, user))
+
+
+def count_provider_trip(site: Site, actor: Actor) -> None:
+    """Each trip makes us call the provider, so there is a limit on them."""
+    perform(site, lambda unit: unit.throttle("provider trip", f"{actor.network}", 30))
+
+
+def new_challenge(site: Site, actor: Actor, typed: str) -> Challenge:
+    """The answer is the same whether or not the address has an account."""
+    email = email_key(typed)
+    if not is_plain_address(email):
+        raise invalid("email", NOT_AN_ADDRESS)
+    local, _, domain = email.rpartition("@")
+    # Tags and dots usually lead to the same inbox, so they count against the same limit.
+    inbox = f"{local.partition('+')[0].replace('.', '')}@{domain}"
+
+    def issue(unit: Unit) -> Challenge:
+        unit.throttle("codes from", f"{actor.network}", 10, clock.HOUR)
+        unit.throttle("codes to", inbox, 3, CODE_LIFETIME)
+        unit.throttle("codes to, daily", inbox, 20, clock.DAY)
+        return Challenge(email, secrets.token_urlsafe(16), unit.now + CODE_LIFETIME)
+
+    return perform(site, issue)
+
+
+def redeem(site: Site, challenge: Challenge, typed_code: str, typed_name: str) -> str:
+    """A token for the right code, once. A blank name keeps the one that the reader has."""
+    code = re.sub(r"[^0-9]", "", typed_code)
+    name = clean_name(typed_name[: 10 * MAX_NAME_LENGTH])
+    if len(name) > MAX_NAME_LENGTH:
+        raise invalid("name", N_("A name can have up to 100 characters."))
+    # Audit entries and bans name a user by subject, and must not hold the address.
+    subject = hashlib.sha256(challenge.email.encode()).hexdigest()[:32]
+
+    def use_up(unit: Unit, purpose: str, limit: int) -> None:
+        if rates.take(unit.tx, site.digest(purpose, challenge.nonce), limit, CODE_LIFETIME, unit.now):
+            raise invalid("challenge", _SPENT)
+
+    def check(unit: Unit) -> str | None:
+        if unit.now >= challenge.expires_at:
+            raise invalid("challenge", _SPENT)
+        use_up(unit, "code guesses", GUESSES)
+        if not hmac.compare_digest(code, challenge.code(site)):
+            return None  # raising would undo the count
+        use_up(unit, "code uses", 1)
+        known = authors.find(unit.tx, MAIL_ISSUER, subject)
+        shown = name or (known and known.name)
+        if not shown:
+            raise NameNeeded
+        return _open_session(unit, User(subject, shown, challenge.email, True, MAIL_ISSUER, unit.now))
+
+    if token := perform(site, check):
+        return token
+    raise invalid("code", N_("This is not the code that we sent. Check it and try again."))
+
+
+def _open_session(unit: Unit, user: User) -> str:
+    token = readers.PREFIX + secrets.token_urlsafe(32)
+    sessions.add_session(unit.tx, digest(token), remember(unit, user).id, unit.now, readers.LIFETIME)
+    return token
