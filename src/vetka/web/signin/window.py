@@ -44,9 +44,9 @@ class Window:
 
     def open_for(self, origin: str) -> None:
         config = self.call.site.config
-        host = self.call.header("host")
-        ours = [origin_of(config.base_url)] if config.base_url else []
-        if origin not in (*config.allowed_origins, *ours, f"https://{host}", f"{self.request.url.scheme}://{host}"):
+        # Our own origin shows the block too: the demo does, and a host that has mounted us.
+        ours = origin_of(config.base_url or str(self.request.base_url))
+        if origin != ours and origin not in config.allowed_origins:
             raise Refusal(Code.FORBIDDEN, _UNKNOWN_SITE)
         self.origin = origin
 
