@@ -23,14 +23,24 @@ def new_key():
     return ec.generate_private_key(ec.SECP256R1())
 
 
+def signing(key):
+    return jwt.Key.load(key, "ES256")
+
+
 class Providers:
     """A test changes the attributes to change the answers."""
 
     def __init__(self, url):
         self.url = self.issuer = url
-        self.key = self.signing_key = new_key()
+        self.key = new_key()
+        self.signing_key = signing(self.key)
         self.algorithm = "ES256"
-        self.claims = {"sub": "42", "name": "Sample Reader", "email": "reader@example.org", "email_verified": True}
+        self.claims = {
+            "sub": "42",
+            "name": "Sample Reader",
+            "email": "reader@example.org",
+            "email_verified": True,
+        }
         self.userinfo = {"sub": "42"}
         self.profile = {"id": 42, "login": "sample-login", "name": None}
         self.emails = [{"email": "reader@example.org", "primary": True, "verified": True}]
@@ -63,7 +73,9 @@ class Providers:
     async def _metadata(self, _):
         paths = {"authorization_endpoint": "authorize", "token_endpoint": "token", "jwks_uri": "keys"}
         paths["userinfo_endpoint"] = "userinfo"
-        return JSONResponse({"issuer": self.issuer} | {name: f"{self.url}/{path}" for name, path in paths.items()})
+        return JSONResponse(
+            {"issuer": self.issuer} | {name: f"{self.url}/{path}" for name, path in paths.items()}
+        )
 
     async def _keys(self, _):
         public = jwt.algorithms.ECAlgorithm.to_jwk(self.key.public_key(), as_dict=True)
@@ -75,10 +87,11 @@ class Providers:
         code = secrets.token_urlsafe()
         self._grants[code] = asked
         links = {"Allow": {"code": code}, "Deny": {"error": "access_denied"}}
-        page = "".join(
-            f'<p><a href="{escape(asked["redirect_uri"] + "?" + urlencode(answer | {"state": asked["state"]}))}">{label}</a>'
-            for label, answer in links.items()
-        )
+        back = f"{asked['redirect_uri']}?"
+        urls = {
+            label: back + urlencode(answer | {"state": asked["state"]}) for label, answer in links.items()
+        }
+        page = "".join(f'<p><a href="{escape(url)}">{label}</a>' for label, url in urls.items())
         return HTMLResponse(page, headers=self.page_headers)
 
     async def _token(self, request):
@@ -97,7 +110,13 @@ class Providers:
         self._tokens.add(f"Bearer {tokens['access_token']}")
         if is_oidc:
             now = int(time.time())
-            claims = {"iss": self.issuer, "aud": CLIENT_ID, "iat": now, "exp": now + 300, "nonce": asked["nonce"]}
+            claims = {
+                "iss": self.issuer,
+                "aud": CLIENT_ID,
+                "iat": now,
+                "exp": now + 300,
+                "nonce": asked["nonce"],
+            }
             claims = {name: value for name, value in (claims | self.claims).items() if value is not None}
             tokens["id_token"] = jwt.encode(claims, self.signing_key, self.algorithm, {"kid": "1"})
         return JSONResponse(tokens)

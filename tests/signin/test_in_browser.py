@@ -62,7 +62,14 @@ def at_provider(page, provider="GitHub"):
 
 def test_third_party_cookies_are_blocked_indeed(api, visit):
     page = visit()
-    cookie = {"name": "probe", "value": "1", "domain": "127.0.0.1", "path": "/", "sameSite": "None", "secure": True}
+    cookie = {
+        "name": "probe",
+        "value": "1",
+        "domain": "127.0.0.1",
+        "path": "/",
+        "sameSite": "None",
+        "secure": True,
+    }
     page.context.add_cookies([cookie])
     url = f"{api.url}/healthz"
     with page.expect_request(url) as embedded:
@@ -73,7 +80,9 @@ def test_third_party_cookies_are_blocked_indeed(api, visit):
 
 def test_a_reader_signs_in_by_mail_downloads_and_erases(api, mailbox, visit):
     page = visit()
-    assert not any("sign-in" in name for name in page.evaluate("performance.getEntries().map(each => each.name)"))
+    assert not any(
+        "sign-in" in name for name in page.evaluate("performance.getEntries().map(each => each.name)")
+    )
     write(page.locator(".vt-compose"), "Typed before signing in", guest=False)
     assert axe_violations(page) == []
     window = open_window(page)

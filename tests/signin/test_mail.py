@@ -1,6 +1,16 @@
 import pytest
 
-from tests.signin.helpers import READER, ask_for_code, by_mail, error_in, find, mine, own_data, send_form, token_in
+from tests.signin.helpers import (
+    READER,
+    ask_for_code,
+    by_mail,
+    error_in,
+    find,
+    mine,
+    own_data,
+    send_form,
+    token_in,
+)
 from tests.support.api import SITE, as_staff, as_user, bearer, ok, refused
 from vetka.domain import clock
 
@@ -47,7 +57,9 @@ def test_a_code_takes_five_guesses(api, mailbox, mistakes, admitted):
 
 def test_mails_are_limited_by_recipient_and_by_sender(api, mailbox):
     spellings = [READER, "Reader+a@example.org", "rea.der@example.org", "reader+b@example.org"]
-    answers = [send_form(api, "mail", email=email, network=f"192.0.2.{n}") for n, email in enumerate(spellings)]
+    answers = [
+        send_form(api, "mail", email=email, network=f"192.0.2.{n}") for n, email in enumerate(spellings)
+    ]
     assert [answer.status_code for answer in answers] == [200, 200, 200, 422]
     assert int(answers[-1].headers["retry-after"]) > 0
     answers = [send_form(api, "mail", email=f"n{n}@example.org", network="192.0.2.99") for n in range(11)]
@@ -78,17 +90,20 @@ def test_the_window_serves_only_allowed_origins_and_its_own_forms(api, mailbox):
 def test_a_mail_server_alone_offers_no_sign_in(start, mailbox):
     api = start(**mailbox.config)
     api.open_up()
-    assert [link.text for link in find(api.get("/sign-in", params={"origin": SITE}), "a, form")] == ["Staff sign-in"]
+    assert [link.text for link in find(api.get("/sign-in", params={"origin": SITE}), "a, form")] == [
+        "Staff sign-in"
+    ]
     error_in(send_form(api, "mail", email=READER), 404)
     error_in(api.get("/sign-in/with/github", params={"origin": SITE}), 404)
     assert mailbox.messages == []
 
 
-def test_a_token_ends_with_sign_out_or_time(api, mailbox, monkeypatch):
+def test_a_token_ends_with_sign_out_its_way_or_time(api, start, mailbox, monkeypatch):
     first, second = by_mail(api, mailbox), by_mail(api, mailbox)
     ok(api.delete("/api/v1/me/session", headers=first), 204)
     refused(api.submit(headers=first), 401, "UNAUTHENTICATED")
     ok(mine(api, second))
+    refused(mine(start(), second), 401, "UNAUTHENTICATED")
     later(monkeypatch, 30 * clock.DAY)
     refused(mine(api, second), 401, "UNAUTHENTICATED")
 
@@ -105,7 +120,12 @@ def test_a_reader_downloads_and_erases_only_their_own_data(api, mailbox):
 
     assert ok(api.delete("/api/v1/me/data", headers=reader))["data"] == {"deleted": 1, "kept": 1}
     page = api.read().text
-    assert [text in page for text in ("Alone", "Sample Reader", "A guest's", "The host's")] == [False, False, True, True]
+    assert [text in page for text in ("Alone", "Sample Reader", "A guest's", "The host's")] == [
+        False,
+        False,
+        True,
+        True,
+    ]
     refused(api.submit(headers=reader), 401, "UNAUTHENTICATED")
     assert own_data(api, by_mail(api, mailbox))["comments"] == []
     refused(api.get("/api/v1/me/data"), 401, "UNAUTHENTICATED")

@@ -5,7 +5,7 @@ import jwt
 import pytest
 
 from tests.signin.helpers import READER, by_mail, by_provider, error_in, mine, own_data, token_in, way_back
-from tests.signin.providers import CLIENT_SECRET, new_key, running_providers
+from tests.signin.providers import CLIENT_SECRET, new_key, running_providers, signing
 from tests.support.api import SITE, as_user, ok, refused
 from vetka.config import Config
 from vetka.domain.errors import SetupError
@@ -32,7 +32,9 @@ def test_no_two_ways_lead_to_one_account(api, mailbox, providers):
     for person, own in zip(people, ids, strict=True):
         assert [comment["id"] for comment in ok(mine(api, person))["comments"]] == [own]
         refused(api.get("/api/v1/admin/comments", headers=person), 403, "FORBIDDEN")
-    assert [(api.row(id_)["user_id"], api.row(id_)["is_staff"]) for id_ in ids] == [(None, False)] * 3 + [("42", False)]
+    assert [(api.row(id_)["user_id"], api.row(id_)["is_staff"]) for id_ in ids] == [(None, False)] * 3 + [
+        ("42", False)
+    ]
     assert ok(mine(api, by_provider(api, "oidc")))["comments"][0]["id"] == ids[0]
 
 
@@ -52,7 +54,11 @@ def test_only_a_verified_address_is_kept(api, providers, method, verified):
 
 def test_a_sparse_profile_is_enough(api, providers):
     providers.claims |= {"name": None}
-    providers.userinfo |= {"preferred_username": READER, "nickname": "Nick\nName", "email": "other@example.org"}
+    providers.userinfo |= {
+        "preferred_username": READER,
+        "nickname": "Nick\nName",
+        "email": "other@example.org",
+    }
     author = account(api, "oidc")
     assert (author["name"], author["email"]) == ("Nick Name", None)
     providers.emails = None
@@ -66,9 +72,11 @@ FAULTS = {
     "issuer": lambda p: p.claims.update(iss="https://elsewhere.example"),
     "expired": lambda p: p.claims.update(exp=1000),
     "subject": lambda p: p.claims.update(sub="a\0b"),
-    "key": lambda p: vars(p).update(signing_key=new_key()),
+    "key": lambda p: vars(p).update(signing_key=signing(new_key())),
     "unsigned": lambda p: vars(p).update(signing_key=None, algorithm="none"),
-    "symmetric": lambda p: vars(p).update(signing_key=jwt.Key.from_secret(CLIENT_SECRET * 2), algorithm="HS256"),
+    "symmetric": lambda p: vars(p).update(
+        signing_key=jwt.Key.from_secret(CLIENT_SECRET * 2), algorithm="HS256"
+    ),
     "userinfo": lambda p: (p.claims.update(name=None), p.userinfo.update(sub="43")),
     "metadata": lambda p: vars(p).update(issuer="https://elsewhere.example"),
 }

@@ -2,7 +2,16 @@ import re
 
 import pytest
 
-from tests.signin.helpers import PASSWORD, STAFF, add_staff, as_block_staff, by_mail, error_in, mine, send_form
+from tests.signin.helpers import (
+    PASSWORD,
+    STAFF,
+    add_staff,
+    as_block_staff,
+    by_mail,
+    error_in,
+    mine,
+    send_form,
+)
 from tests.support.api import ARTICLE, as_staff, ok, refused, where
 from vetka.actions.accounts import remove_account, set_password
 from vetka.domain import clock
@@ -73,7 +82,12 @@ def test_an_admins_token_opens_no_admin_route_and_not_the_console(api):
     paths = ok(api.get("/openapi.json"))["paths"]
     routes = [(method, path) for path in paths if "/admin/" in path for method in paths[path]]
     assert len(routes) > 20
-    for method, path in [*routes, ("get", "/metrics"), ("get", "/api/v1/me/data"), ("delete", "/api/v1/me/data")]:
+    for method, path in [
+        *routes,
+        ("get", "/metrics"),
+        ("get", "/api/v1/me/data"),
+        ("delete", "/api/v1/me/data"),
+    ]:
         answer = api.request(method, re.sub(r"{.*?}", comment, path), json={}, headers=staff)
         assert answer.status_code == 403, (method, path)
 

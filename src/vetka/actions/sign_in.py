@@ -13,7 +13,7 @@ from vetka.auth.api_tokens import digest
 from vetka.domain import clock
 from vetka.domain.actors import MAX_NAME_LENGTH, Actor, User
 from vetka.domain.comments import email_key
-from vetka.domain.errors import N_, Code, Refusal, invalid
+from vetka.domain.errors import N_, invalid
 from vetka.domain.fields import NOT_AN_ADDRESS
 from vetka.domain.text import clean_name, is_plain_address
 from vetka.site import Site

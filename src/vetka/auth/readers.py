@@ -12,10 +12,11 @@ LIFETIME = 30 * clock.DAY
 
 
 def authenticate(site: Site, token: str) -> Actor:
-    """A reader never has a role."""
+    """A reader never has a role. Turning a way of signing in off also stops its tokens."""
     with site.db.peek() as tx:
         author = readers.author_of(tx, digest(token), clock.now())
-    if author is None:
+    # An issuer is the name of a way, and for a provider also a hash of its address.
+    if author is None or author.issuer.partition("-")[0] not in site.config.sign_in_methods:
         raise Refusal(Code.UNAUTHENTICATED, BAD_TOKEN)
     return Actor(User(author.subject, author.name, author.email, author.email_verified, author.issuer))
 

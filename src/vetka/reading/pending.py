@@ -1,4 +1,4 @@
-"""A thread's pending comments, for staff in the block: texts and names, and nothing else about their authors."""
+"""A thread's pending comments, for staff in the block: of their authors, only the names."""
 
 from vetka.auth.block_staff import in_place
 from vetka.domain.actors import Actor, Permission

@@ -24,7 +24,9 @@ class Attempt(NamedTuple):
 def provider_names(config: Config) -> dict[str, str]:
     """What readers call each configured provider. With no base URL, a provider has nowhere to return to."""
     names = {"oidc": config.oidc_name, "github": "GitHub"}
-    return {method: name for method, name in names.items() if config.base_url and method in config.sign_in_methods}
+    return {
+        method: name for method, name in names.items() if config.base_url and method in config.sign_in_methods
+    }
 
 
 def load_provider(config: Config, method: str, redirect_uri: str) -> "Provider":

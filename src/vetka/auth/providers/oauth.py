@@ -1,6 +1,6 @@
 """The authorization code flow with PKCE, which every provider shares.
 
-Authlib builds and checks the messages. Its HTTP integrations need another client than ours, so httpx sends them.
+Authlib builds and checks the messages. We send them, as its own clients have deprecated httpx.
 """
 
 import hashlib
@@ -93,8 +93,12 @@ class Provider(ABC):
         # Another provider may use the same subjects for other people.
         issuer = f"{self.method}-{hashlib.sha256(home.encode()).hexdigest()[:8]}"
         # A name is public, and some providers put the address there.
-        usable = (clean_name(name[:MAX_NAME_LENGTH]) for name in names if isinstance(name, str) and "@" not in name)
-        email = verified_email if isinstance(verified_email, str) and is_plain_address(verified_email) else None
+        usable = (
+            clean_name(name[:MAX_NAME_LENGTH]) for name in names if isinstance(name, str) and "@" not in name
+        )
+        email = (
+            verified_email if isinstance(verified_email, str) and is_plain_address(verified_email) else None
+        )
         name = next(filter(None, usable), _NAMELESS)
         return User(_SUBJECT.validate_python(subject), name, email, email is not None, issuer, clock.now())
 

@@ -13,7 +13,10 @@ from vetka.auth.providers import Attempt
 from vetka.auth.providers.oauth import Endpoints, Provider, ProviderError, get_json
 from vetka.domain.actors import User
 
-_ALGORITHMS = [f"{family}{bits}" for family in ("RS", "PS", "ES") for bits in (256, 384, 512)] + ["EdDSA", "Ed25519"]
+_ALGORITHMS = [f"{family}{bits}" for family in ("RS", "PS", "ES") for bits in (256, 384, 512)] + [
+    "EdDSA",
+    "Ed25519",
+]
 _CLOCK_SKEW_SECONDS = 60
 
 
@@ -28,14 +31,18 @@ class OpenId(Provider):
             raise ProviderError("its metadata names another issuer than VETKA_OIDC_ISSUER")
         basic = "client_secret_basic"
         supported = metadata.get("token_endpoint_auth_methods_supported", [basic])
-        method = (basic if basic in supported else "client_secret_post") if config.oidc_client_secret else "none"
+        method = (
+            (basic if basic in supported else "client_secret_post") if config.oidc_client_secret else "none"
+        )
         auth = ClientAuth(config.oidc_client_id, config.oidc_client_secret, method)
         return Endpoints(metadata["authorization_endpoint"], metadata["token_endpoint"], auth)
 
     def user(self, http: httpx.Client, tokens: dict[str, Any], attempt: Attempt) -> User:
         claims = self._id_claims(http, tokens, attempt.nonce)
         # In the code flow a provider may keep the profile out of the ID token.
-        if not (claims.get("name") and claims.get("email")) and (url := self._metadata.get("userinfo_endpoint")):
+        if not (claims.get("name") and claims.get("email")) and (
+            url := self._metadata.get("userinfo_endpoint")
+        ):
             profile = get_json(http, url, tokens["access_token"])
             if profile["sub"] != claims["sub"]:
                 raise ProviderError("its userinfo is about someone else")

@@ -6,7 +6,7 @@ from starlette.responses import HTMLResponse, Response
 
 from vetka.actions.forget import Forgotten, forget
 from vetka.actions.people import oneself
-from vetka.actions.unit import perform
+from vetka.actions.unit import Unit, perform
 from vetka.auth import bearer
 from vetka.domain import clock
 from vetka.domain.actors import Actor
@@ -29,7 +29,12 @@ class Erased(BaseModel):
     kept: int = Field(description="Comments whose texts stay, with no author, because others replied.")
 
 
-@_api.get("/data", summary="Download one's own data", response_model=One[dict[str, list[object]]], responses=_REFUSALS)
+@_api.get(
+    "/data",
+    summary="Download one's own data",
+    response_model=One[dict[str, list[object]]],
+    responses=_REFUSALS,
+)
 async def download_own_data(call: CurrentCall, actor: CurrentUser) -> Response:
     await call.write(_count_request, call.site, actor)
     return one(await call.read(export_person, call.site, actor, oneself(actor)))
@@ -69,4 +74,9 @@ def _count_request(site: Site, actor: Actor) -> None:
     """Both requests are heavy. Staff and machines are managed in the console instead."""
     if actor.role:
         raise Refusal(Code.FORBIDDEN)
-    perform(site, lambda unit: unit.throttle("own data", actor.sender, 10, clock.HOUR))
+
+    def count(unit: Unit) -> None:
+        unit.throttle("own data", actor.sender, 10, clock.HOUR)
+        unit.throttle("own data", f"network:{actor.network}", 20, clock.HOUR)  # accounts cost nothing
+
+    perform(site, count)

@@ -24,10 +24,15 @@ _NOT_SENT = N_("The code could not be sent. Check the address, or try again late
 async def send_code(window: Window) -> Response:
     window.require_method("mail")
     call, site = window.call, window.call.site
-    challenge = await call.write(new_challenge, site, await identify(window.request), window.typed.get("email", ""))
+    challenge = await call.write(
+        new_challenge, site, await identify(window.request), window.typed.get("email", "")
+    )
     # The mail holds nothing that the visitor typed, so it cannot carry a message to a stranger.
     values = {"code": challenge.code(site), "minutes": CODE_LIFETIME // clock.MINUTE}
-    subject, text = render("code.txt", window.locale, origin=window.origin, **values).split("\n", 1)
+    # With no base URL, our own origin is known only from `Host`, which the visitor chooses.
+    is_configured = site.config.base_url or window.origin in site.config.allowed_origins
+    origin = window.origin if is_configured else ""
+    subject, text = render("code.txt", window.locale, origin=origin, **values).split("\n", 1)
     try:
         await call.lanes.outside.run(send_mail, site, challenge.email, subject, text)
     except DeliveryError as error:

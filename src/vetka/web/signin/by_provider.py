@@ -82,4 +82,6 @@ def _start(call: Call, method: str, attempt: Attempt) -> str:
 
 
 def _finish(call: Call, method: str, attempt: Attempt) -> User:
-    return load_provider(call.site.config, method, _callback(call, method)).finish(attempt, call.query["code"])
+    return load_provider(call.site.config, method, _callback(call, method)).finish(
+        attempt, call.query["code"]
+    )

@@ -46,7 +46,9 @@ def _pending_json(call: Call, actor: Actor, key: TargetKey) -> dict[str, object]
     items = macro("tree.html", "items", props.locale)
     can_moderate = in_place(actor).can(Permission.MODERATE)
     return {
-        "bar": render("pending.html", props.locale, total=total, shown=len(view.nodes), can_moderate=can_moderate),
+        "bar": render(
+            "pending.html", props.locale, total=total, shown=len(view.nodes), can_moderate=can_moderate
+        ),
         "comments": [
             {"id": node.id, "parent_id": node.parent_id, "html": str(items(props, [_alone(node)]))}
             for node in view.nodes

@@ -85,7 +85,9 @@ class Window:
 Step = Callable[[Window], Awaitable[Response]]
 
 
-def step(on: APIRouter, method: str, path: str, template: str, *, opens: bool = True) -> Callable[[Step], Step]:
+def step(
+    on: APIRouter, method: str, path: str, template: str, *, opens: bool = True
+) -> Callable[[Step], Step]:
     """A page of the window. Without `opens`, the handler finds the origin itself and calls `open_for`."""
 
     def register(handler: Step) -> Step:

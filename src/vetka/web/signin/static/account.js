@@ -44,7 +44,12 @@ function report(block, button) {
 export default async function run(block, part) {
   if (part instanceof HTMLButtonElement) return controls[part.name](block, part);
   styled ??= new Promise((done) => {
-    const link = { rel: "stylesheet", href: `${block.base}embed/sign-in/account.css`, onload: done, onerror: done };
+    const link = {
+      rel: "stylesheet",
+      href: `${block.base}embed/sign-in/account.css`,
+      onload: done,
+      onerror: done,
+    };
     document.head.append(Object.assign(document.createElement("link"), link));
   });
 
@@ -60,7 +65,8 @@ export default async function run(block, part) {
       part.innerHTML = html;
       part.hidden = !viewer;
     }
-    if (viewer?.is_staff || block.querySelector(".vt-queue")) await (await import("./staff.js")).update(block);
+    if (viewer?.is_staff || block.querySelector(".vt-queue"))
+      await (await import("./staff.js")).update(block);
   }
   block.addEventListener("vetka:viewer", follow);
   await follow();

@@ -23,7 +23,8 @@ export default function openWindow(block, button) {
     waiting.abort();
     popup.close();
     // The button that had the focus is about to go.
-    const focus = () => /** @type {?HTMLElement} */ (block.querySelector("textarea") ?? block.querySelector("h2"))?.focus();
+    const focus = () =>
+      /** @type {?HTMLElement} */ (block.querySelector("textarea") ?? block.querySelector("h2"))?.focus();
     block.addEventListener("vetka:viewer", focus, { once: true });
     share(block, data.vetkaToken);
   };

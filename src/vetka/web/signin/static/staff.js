@@ -10,7 +10,8 @@ const turns = new WeakMap();
 const one = (root, selector) => root.querySelector(selector);
 
 /** @param {string} html Markup from Vetka's templates. @returns {any} */
-const parse = (html) => Object.assign(document.createElement("template"), { innerHTML: html }).content.firstElementChild;
+const parse = (html) =>
+  Object.assign(document.createElement("template"), { innerHTML: html }).content.firstElementChild;
 
 /** @param {Element} article */
 const isPending = (article) => !!one(article, ".vt-pending");
@@ -22,7 +23,9 @@ export async function update(block) {
   turns.set(block, turn);
   const queue = block.viewer?.is_staff && (await block.request(`embed/moderation?${block.query}`));
   if (turn !== turns.get(block) || !block.root) return;
-  for (const old of block.querySelectorAll(".vt-queue, .vt-moderate, li[data-queued]:has(> article .vt-pending)"))
+  for (const old of block.querySelectorAll(
+    ".vt-queue, .vt-moderate, li[data-queued]:has(> article .vt-pending)",
+  ))
     old.remove();
   if (!queue) return;
   one(block, "[data-slot=account]").after(parse(queue.bar));
