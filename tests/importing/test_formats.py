@@ -80,10 +80,23 @@ def test_disqus_threads_may_come_late_twice_or_never(read):
     assert [(c.external_id, c.status, c.body) for c in got.comments] == [
         ("10", "spam", "Text 10"),
         ("11", "approved", "Text 11"),
+        ("12", "approved", "Text 12"),
     ]
     assert got.target("10") == got.target("11") == f"url:{PAGE}"
     assert got.places["10"].page.closed
-    assert got.problems == [("12", "TARGET_MISSING")]
+    assert (got.target("12"), got.places["12"].page.unpublished) == ("unplaced:disqus-99", True)
+
+
+def test_stray_output_before_the_declaration_and_unquoted_ids(read):
+    clean = s.disqus(s.disqus_thread(1), s.disqus_post(10, 1))
+    damaged = '<b>Warning</b>: x\n<?xml version="1.0"?>' + clean.replace('dsq:id="1"/', "dsq:id=1/")
+    assert read("disqus", damaged).content() == read("disqus", clean).content()
+
+
+def test_a_reply_to_a_pingback_is_a_root_and_no_orphan(read):
+    got = read("wordpress", s.wxr(s.wp_item(s.wp_comment(2, parent=1), s.wp_comment(1, type="pingback"))))
+    assert [(c.external_id, c.parent_external_id) for c in got.comments] == [("2", "")]
+    assert got.problems == [("1", "NOT_A_COMMENT")]
 
 
 def test_vk_widget_answers(read):

@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import select
 
 from tests.importing import samples as s
-from tests.importing.samples import PAGE, as_csv, row
+from tests.importing.samples import PAGE, as_csv, disqus, disqus_post, disqus_thread, row
 from tests.importing.stored import THREAD, by_body, counts, everything, problems, shape, stored
 from tests.support.api import as_user, ok, refused
 from vetka.actions.authors import address_digest, user_digest
@@ -156,3 +156,11 @@ def test_moderation_between_batches_is_respected(api, site, run, small_batches):
 def test_an_import_needs_the_manage_permission(site, tmp_path):
     with prepared(Options("csv", s.saved(tmp_path, as_csv([row(1)])))) as staged, pytest.raises(Refusal):
         loader.load(site, Actor(role=Role.MANAGER), *staged)
+
+
+def test_comments_of_an_unknown_thread_wait_out_of_sight(api, run):
+    file = disqus(disqus_thread(1), disqus_post(10, 1), disqus_post(11, 99))
+    assert problems(run(file, "disqus")) == [("11", "THREAD_NOT_FOUND")]
+    assert shape(api.thread(THREAD)["data"]) == ["Text 10"]
+    again = run(file, "disqus")
+    assert (counts(again), again.problems) == ((0, 0, 2), [])

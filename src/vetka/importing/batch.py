@@ -1,5 +1,6 @@
 """Compares a batch of staged rows with the site, and works out what to write."""
 
+import shlex
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
@@ -9,6 +10,7 @@ from vetka.domain.paths import MAX_DEPTH
 from vetka.domain.tree import place
 from vetka.importing import merging
 from vetka.importing.people import People
+from vetka.importing.placing import UNPLACED
 from vetka.importing.rehanging import Move
 from vetka.importing.report import Report
 from vetka.importing.staging import Stage, Staged, digest
@@ -100,6 +102,10 @@ class Batch:
         )
         if is_forgotten:
             comment = comment.anonymised(self._unit.now)
+        if home.target.key.type == UNPLACED:
+            command = f"vetka targets move {shlex.quote(str(home.target.key))} URL"
+            message = f"The file does not say which page it is on, so it is hidden. To show it: {command}"
+            self.report.note_problem(row.row, row.external_id, "THREAD_NOT_FOUND", message)
         if row.copy:
             self._note(row, "DUPLICATE_ID")
         self._comments[comment.id] = comment

@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import re
 import shutil
 import tempfile
 import zlib
@@ -25,6 +26,15 @@ _KINDS = {
     b"{": "json",
     b"[": "json",
 }
+# Such as PHP's warnings. Braces and quotes would show that the declaration is inside a value of another format.
+_BEFORE_XML = re.compile(rb'[^{\["]{1,1000}?(?=<\?xml version)')
+
+
+def content_start(first: bytes) -> bytes:
+    """A file's first piece without its byte-order mark, white space, and stray output before XML."""
+    first = first.removeprefix(codecs.BOM_UTF8).lstrip()
+    stray = not first.startswith(b"<?xml") and _BEFORE_XML.match(first)
+    return first[stray.end() :] if stray else first
 
 
 @dataclass
@@ -78,7 +88,7 @@ class SourceFile:
     def kind(self) -> str:
         """What the first bytes suggest: sqlite, zip, utf-16, xml, json, empty, or else csv."""
         pieces = self.chunks(decode=self.encoding is not None)
-        start = next(pieces, b"").removeprefix(codecs.BOM_UTF8).lstrip()
+        start = content_start(next(pieces, b""))
         if not start:
             return "empty"
         return next((kind for mark, kind in _KINDS.items() if start.startswith(mark)), "csv")

@@ -32,16 +32,14 @@ _TAGS = {
     **{tag: tag for tag in ("a", "br", "pre", "blockquote", "li", "q")},
 }
 _KINDS = {tag: kind for kind, tags in _TAGS.items() for tag in tags.split()}
-_BARE_TAGS = {
-    f"<{slash}{tag}>"
-    for tag, kind in _KINDS.items()
-    for slash in ("", "/")
-    if kind not in ("hidden", "media")
-}
 # A tag, a comment, or else a `<` that is text. `a <b and c> d` has no `=`, so it is text.
 _ANGLE = re.compile(
     r"<(?:(?P<closing>/?)(?P<name>[a-zA-Z0-9]++)"
     r"""(?:\s*+/?|\s[^<>="']*+=(?:[^<>"']++|"[^"]*+"|'[^'<]*+'|')*+)>|(?P<comment>!--[^<>]*-->))?"""
+)
+# Most tags need no mending, and passing over them spares a call for each.
+_DOUBTFUL_ANGLE = re.compile(
+    r'<(?!/?(?:p|a|b|i|br|em|strong|code|li)>|a(?: [a-z]++="[^"<>]*+")++>)' + _ANGLE.pattern.removeprefix("<")
 )
 _TYPE_ARGUMENT = re.compile(r"(?<=\w)<[A-Z][a-z]{2,}>")
 _BREAK = re.compile(r"<[bB][rR]\s*+/?>[ \t]*+\n")
@@ -61,7 +59,7 @@ _TAG_IN_TEXT = re.compile(r"(\w?)(<[^<>\n]*>)")
 
 
 def from_html(source: str) -> str:
-    source = _MARKERS.sub("", source.replace("\r\n", "\n"))
+    source = _without_markers(source)
     if "<" in source or "&" in source:
         return _convert(source, is_markdown=False)
     return pieces.finish(pieces.prose(source))
@@ -71,7 +69,7 @@ def from_markdown(source: str) -> str:
     """Rewrites what our subset would show as typed: images, indented code, HTML and entities."""
     if _STARTS_AS_HTML.match(source):
         return from_html(source)
-    source = _MARKERS.sub("", source.replace("\r\n", "\n"))
+    source = _without_markers(source)
     if not _LIST_ITEM.search(source):  # under a list item, an indent is not code
         source = _INDENTED.sub(lambda found: pieces.fenced(re.sub(r"(?m)^( {4}|\t)", "", found[0])), source)
         source = pieces.restore(source)
@@ -85,16 +83,27 @@ def from_markdown(source: str) -> str:
     return _convert(shielded, is_markdown=True).translate(_UNSHIELD)
 
 
+def _without_markers(source: str) -> str:
+    return _MARKERS.sub("", source.replace("\r\n", "\n") if "\r" in source else source)
+
+
 def _convert(source: str, *, is_markdown: bool) -> str:
+    if source.count("<") > _MAX_TAGS:
+        source = _ANGLE.sub(_without_formatting, source)
+    source = _BREAK.sub("<br>", source)
+    if _DOUBTFUL_ANGLE.search(source):
+        source = _mended(source)
+    writer, parser = _tools.pair
+    writer.begin(is_markdown)
+    return str(etree.fromstring(f"<body>{source}", parser))
+
+
+def _mended(source: str) -> str:
+    """HTML in which every `<` opens a tag that we know, and no tag swallows text."""
     lowered = source.lower()
     closed = {name for name in ("script", "style") if lowered.rfind(f"</{name}>") > lowered.rfind(f"<{name}")}
 
-    if source.count("<") > _MAX_TAGS:
-        source = _ANGLE.sub(_without_formatting, source)
-
     def mend(found: re.Match[str]) -> str:
-        if found[0] in _BARE_TAGS:
-            return found[0]
         name = (found["name"] or "").lower()
         if found["comment"]:
             return ""
@@ -107,9 +116,7 @@ def _convert(source: str, *, is_markdown: bool) -> str:
             return "" if found["closing"] else f"<embed{found[0][len('<iframe') :]}</embed>"
         return found[0]
 
-    writer, parser = _tools.pair
-    writer.begin(is_markdown)
-    return str(etree.fromstring("<body>" + _ANGLE.sub(mend, _BREAK.sub("<br>", source)), parser))
+    return _DOUBTFUL_ANGLE.sub(mend, source)
 
 
 def _without_formatting(found: re.Match[str]) -> str:
@@ -120,16 +127,17 @@ def _without_formatting(found: re.Match[str]) -> str:
 class _Writer:
     """Receives the parser's events. Each open element collects its content, and is written when it closes."""
 
+    def __init__(self) -> None:
+        self._text: list[str] = []
+        self.data = self._text.append
+
     def begin(self, is_markdown: bool) -> None:
         self._is_markdown = is_markdown
         self._kinds = ["plain"]
         self._open: list[tuple[Mapping[str, str], list[str]]] = [({}, [])]
-        self._text: list[str] = []
+        self._text.clear()
         self._too_deep = 0
         self._numbers: list[int | None] = []
-
-    def data(self, text: str) -> None:
-        self._text.append(text)
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         if len(self._open) > _MAX_OPEN:
@@ -160,15 +168,16 @@ class _Writer:
         self._open[-1][1].append(content if kind == "plain" else self._written(kind, attributes, content))
 
     def close(self) -> str:
-        self._flush()
-        return pieces.finish("".join(part for _, parts in self._open for part in parts))
+        if self._text:
+            self._flush()
+        return pieces.finish("".join([part for _, parts in self._open for part in parts]))
 
     def _in_code(self) -> bool:
         return "code" in self._kinds or "pre" in self._kinds
 
     def _flush(self) -> None:
         text = "".join(self._text)
-        self._text = []
+        self._text.clear()
         if not self._in_code():
             if "\n" in text and text.isspace() and self._between_rows():
                 return

@@ -48,6 +48,8 @@ def emphasis(mark: str, content: str) -> str:
     """Marks go round each line's words, as Markdown allows no space or empty line just inside them."""
     if CODE_BREAK in content:
         return content
+    if content[:1].isalpha() and content[-1].isalnum() and "\n" not in content:
+        return f"{mark}{content}{mark}"
     return _LINE.sub(lambda line: f"{line[1]}{mark}{line[2]}{mark}" if line[2] else line[0], content)
 
 
@@ -105,6 +107,8 @@ def _tidy(text: str) -> str:
     if "  " in text or "\t" in text:
         text = _SPACES.sub(" ", text)
     text = text.strip()
+    if "\n" not in text:
+        return text
     text = text.replace(" \n", "\n").replace("\n ", "\n")
     return _EMPTY_LINES.sub("\n\n", text) if "\n\n\n" in text else text
 

@@ -20,7 +20,11 @@ def new_comment(row: Staged, target_id: int, signature: Signature, *, held: bool
         is_spam=row.status == "spam",
         was_public=status == "approved",
         rejected_at=row.created_at if status == "rejected" else None,
-        **signature._asdict(),
+        author_id=signature.author_id,
+        guest_name=signature.guest_name,
+        guest_email=signature.guest_email,
+        guest_email_key=signature.guest_email_key,
+        is_staff=signature.is_staff,
     )
 
 

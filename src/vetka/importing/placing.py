@@ -15,6 +15,9 @@ from vetka.importing.files import SourceFile
 from vetka.importing.readers.csv_rows import read_cells, read_lines
 from vetka.importing.records import BadFile, BadRow, Thread
 
+UNPLACED = "unplaced"
+"""The type of the hidden targets that keep comments whose page nobody knows."""
+
 _HAS_SCHEME = re.compile(r"[a-zA-Z][\w+.-]*://")
 _STARTS_WITH_HOST = re.compile(r"(?:localhost|[^/?#\s]+\.(?!html?\b|php\b)\w+)(?::\d+)?(?:[/?#]|$)")
 _HEADER = re.compile(r"[^:]*|.*type:.*id", re.IGNORECASE)
@@ -44,6 +47,8 @@ class Placer:
     site: str = ""
     fallback: TargetKey | None = None
     mapped: Mapping[str, TargetKey] = field(default_factory=dict)
+    shelf: str = ""
+    """The source's name, if its comments refer to threads by a key that the file may not explain."""
 
     def place(self, thread: Thread) -> Placement:
         named = _named_target(thread)
@@ -54,7 +59,10 @@ class Placer:
         mapped = self._from_map(thread, address, named)
         target = mapped or named or page or self.fallback
         if target is None:
-            raise _homeless(address)
+            if address or not (self.shelf and thread.key):
+                raise _homeless(address)
+            thread = thread._replace(unpublished=True)
+            target = TargetKey(UNPLACED, f"{self.shelf}-{thread.key[:100]}")
         own_name = (
             named or thread.guid or page or f"{address} {thread.source_id} {thread.commentable_id} {target}"
         )

@@ -4,7 +4,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from vetka.importing.dates import DateReader, Order
@@ -45,6 +45,8 @@ def prepared(
     places = placer(options.site, options.target, options.map_file)
     file = SourceFile(options.file, options.encoding or profile.encoding, on_read)
     profile = fitting_profile(profile, file)
+    if profile.threads and profile.comments.thread_key:
+        places = replace(places, shelf=profile.name)
 
     with ExitStack() as stack:
 
@@ -82,7 +84,10 @@ def _read(file: SourceFile, profile: Profile, mapper: Mapper, stage: Stage) -> R
             try:
                 stage.add_comment(mapper.comment(row, thread_key))
             except BadRow as failure:
-                report.skip(row.number, mapper.external_id(row)[:255], failure.code, str(failure))
+                external_id = mapper.external_id(row)[:255]
+                report.skip(row.number, external_id, failure.code, str(failure))
+                if failure.code == "NOT_A_COMMENT" and external_id:
+                    stage.add_ping(thread_key, external_id)
                 continue
             if thread_key not in described:
                 if len(described) > _REMEMBERED_THREADS:
@@ -95,8 +100,10 @@ def _read(file: SourceFile, profile: Profile, mapper: Mapper, stage: Stage) -> R
 
 
 def _check_fit(file: SourceFile, profile: Profile, stage: Stage, report: Report) -> None:
-    if stage.size:
+    if stage.has_real_places():
         return
+    if stage.size:
+        raise BadFile(f"{file.path} names no thread's page. Check --source, or add --target or --map.")
     if not report.problems:
         report.notes.append("The file holds no comments.")
         return

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from vetka.domain.targets import URL, TargetKey
-from vetka.importing.placing import Page, Placer, host_of
+from vetka.importing.placing import UNPLACED, Page, Placer, host_of
 from vetka.importing.records import Author, BadRow, Comment, SourceStatus, Thread
 from vetka.importing.report import Report
 from vetka.importing.tree import Forest
@@ -25,6 +25,7 @@ CREATE INDEX places_origin ON places (origin);
 -- A comment is two rows, so that ordering never has to read the texts.
 CREATE TABLE links (seq INTEGER PRIMARY KEY, row, thread INTEGER, external_id, parent, copy DEFAULT 0);
 CREATE TABLE texts (seq INTEGER PRIMARY KEY, author_key TEXT, name, email, user_id, body, created_at, status);
+CREATE TABLE pings (thread INTEGER, external_id, PRIMARY KEY (thread, external_id)) WITHOUT ROWID;
 BEGIN;
 """
 # A thread's own record and its comments may each describe a part of it. `max` prefers text to none.
@@ -40,6 +41,7 @@ CREATE TABLE names (origin INTEGER, external_id, seq INTEGER, PRIMARY KEY (origi
     WITHOUT ROWID;
 INSERT INTO names SELECT origin, external_id, seq FROM links JOIN places USING (thread) ORDER BY 1, 2, 3;
 """
+_FREE_FROM_PINGS = "UPDATE links SET parent = '' WHERE (thread, parent) IN pings"
 _REPEATED_IDS = """
 SELECT seq, row, origin, external_id, author_key, name, body, created_at
 FROM (SELECT origin, external_id FROM names GROUP BY 1, 2 HAVING count(*) > 1)
@@ -118,6 +120,10 @@ class Stage:
         if author.key:
             self._db.execute("INSERT OR REPLACE INTO authors VALUES (?, ?, ?)", author)
 
+    def add_ping(self, thread_key: str, external_id: str) -> None:
+        """A record that is no comment. It will never come in, so its replies are roots and not orphans."""
+        self._db.execute("INSERT OR IGNORE INTO pings VALUES (?, ?)", (digest(thread_key), external_id))
+
     def add_comment(self, comment: Comment) -> None:
         row, thread_key, external_id, parent, *content = comment
         if thread_key != self._thread[0]:
@@ -133,6 +139,8 @@ class Stage:
         """Once all is added: finds each thread's target and each comment's parent, and reports what fails."""
         self._flush()
         self._place_threads(placer, report)
+        if freed := self._db.execute(_FREE_FROM_PINGS).rowcount:
+            report.notes.append(f"Replies to pingbacks and the like, which became roots: {freed}.")
         self._db.executescript(_NAME_ALL)
         self._separate_repeats(report)
         self._forest = Forest(self.added)
@@ -155,6 +163,9 @@ class Stage:
     def has_parent(self, seq: int) -> bool:
         """Whether this comment's parent is in the file."""
         return bool(self._forest.parents[seq])
+
+    def has_real_places(self) -> bool:
+        return self._db.execute("SELECT 1 FROM places WHERE type != ?", [UNPLACED]).fetchone() is not None
 
     def has_origin(self, origin: int) -> bool:
         return self._db.execute("SELECT 1 FROM places WHERE origin = ?", [origin]).fetchone() is not None

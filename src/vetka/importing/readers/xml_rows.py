@@ -3,7 +3,6 @@
 Namespace prefixes are ignored: exporters change the addresses between versions and leave some undeclared.
 """
 
-import codecs
 import html
 import re
 from collections.abc import Iterator
@@ -12,14 +11,16 @@ from typing import NoReturn
 from xml.parsers import expat
 
 from vetka.importing.fields import field_name
-from vetka.importing.files import SourceFile
+from vetka.importing.files import SourceFile, content_start
 from vetka.importing.profile import Profile
 from vetka.importing.readers.outline import NOWHERE, Place, Records, outline, too_deep
 from vetka.importing.records import MAX_NESTING, MAX_VALUE_BYTES, BadFile, Row
 
 _CONTROLS = bytes(set(range(32)) - {9, 10, 13})
 _FORBIDDEN = re.compile(rb"&#(?:0*(?:[0-8]|1[124-9]|2\d|3[01])|x0*(?:[0-8bcefBCEF]|1[\da-fA-F]));")
-_NON_CHARACTERS = ("\ufffe".encode(), "\uffff".encode())
+_NON_CHARACTERS = re.compile(rb"\xef\xbf[\xbe\xbf]")
+_UNQUOTED_ID = re.compile(rb" dsq:id=(\d{1,20})(?= ?/?>)")
+_HELD = 40
 
 
 def read_xml(file: SourceFile, profile: Profile) -> Iterator[Row]:
@@ -47,19 +48,21 @@ def read_xml(file: SourceFile, profile: Profile) -> Iterator[Row]:
 
 
 def _mended(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """Drops white space before the declaration, and the characters that XML forbids but databases hold."""
-    held = next(chunks, b"").removeprefix(codecs.BOM_UTF8).lstrip()
+    """Drops what stands before the declaration, and the characters that XML forbids but databases hold."""
+    held = content_start(next(chunks, b""))
     for chunk in chunks:
         # Hold the end back, or a reference could be split between two pieces.
         held = _without_forbidden(held + chunk)
-        yield held[:-16]
-        held = held[-16:]
+        yield held[:-_HELD]
+        held = held[-_HELD:]
     yield _without_forbidden(held)
 
 
 def _without_forbidden(data: bytes) -> bytes:
-    for character in _NON_CHARACTERS:
-        data = data.replace(character, b"")
+    if b"\xef" in data:
+        data = _NON_CHARACTERS.sub(b"", data)
+    if b" dsq:id=" in data:
+        data = _UNQUOTED_ID.sub(rb' dsq:id="\1"', data)
     return _FORBIDDEN.sub(b"", data.translate(None, _CONTROLS))
 
 
@@ -113,9 +116,10 @@ class _Walker:
             self._text = []
             self._field_start = self.parser.CurrentByteIndex
             self.parser.CharacterDataHandler = self._text.append
-        for name, value in attributes.items():
-            if (attribute := place.inside.get("@" + _local(name))) and attribute.name:
-                self.records.current.fields[attribute.name] = value
+        if attributes:
+            for name, value in attributes.items():
+                if (attribute := place.inside.get("@" + _local(name))) and attribute.name:
+                    self.records.current.fields[attribute.name] = value
 
     def _end(self, tag: str) -> None:
         place = self._open.pop()
