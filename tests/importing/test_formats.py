@@ -78,9 +78,9 @@ def test_disqus_threads_may_come_late_twice_or_never(read):
         ),
     )
     assert [(c.external_id, c.status, c.body) for c in got.comments] == [
+        ("12", "approved", "Text 12"),
         ("10", "spam", "Text 10"),
         ("11", "approved", "Text 11"),
-        ("12", "approved", "Text 12"),
     ]
     assert got.target("10") == got.target("11") == f"url:{PAGE}"
     assert got.places["10"].page.closed

@@ -26,7 +26,7 @@ _KINDS = {
     b"{": "json",
     b"[": "json",
 }
-# Such as PHP's warnings. Braces and quotes would show that the declaration is inside a value of another format.
+# Such as PHP's warnings. After a brace or a quote, the declaration is a value in another format.
 _BEFORE_XML = re.compile(rb'[^{\["]{1,1000}?(?=<\?xml version)')
 
 
