@@ -16,6 +16,7 @@ MAX_ADDRESS_LENGTH = 254
 # Control characters, and the code points that UTF-8 or XML cannot carry.
 _UNSTORABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _BLANK = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\u200b\ufeff"
+_INVISIBLE = _BLANK + "\u00ad\u115f\u1160\u200c\u200d\u200e\u200f\u2060\u2800\u3164\uffa0"
 _LINE_BREAKS = re.compile("[\r\n\t\u2028\u2029]+")
 _DIRECTION_OVERRIDES = re.compile("[\u202d\u202e]")
 
@@ -27,6 +28,13 @@ _TAG = re.compile(
       | (?P<unfinished>(?:[\s/]++[\w:-]++=(?:"[^"<]*+"|'[^'<]*+'|[^\s<]*+))++)
     )""",
     re.VERBOSE,
+)
+# A tag as a browser reads it: on past any `<`, to a `>` outside a quoted value or to the end of the text.
+_LOOSE_TAG = re.compile(
+    r"""<(?P<name>[a-zA-Z][^\s/>]*+)
+    (?: [\s/]++ | [^\s/>][^\s/>=]*+ (?:\s*+=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))? )*+
+    (?:>|(?P<unfinished>\Z))""",
+    re.VERBOSE | re.ASCII,
 )
 _HOLDS_CODE = re.compile("script|style")
 _RUNS_OR_LOADS = re.compile(
@@ -50,16 +58,16 @@ _ADDRESS = re.compile(rf"(?=[^@]{{1,64}}@){_ATOM}(?:\.{_ATOM})*@(?:{_LABEL}\.)+(
 
 def clean_text(text: str) -> str:
     """Drop dangerous tags and control characters, and trim. A second cleaning changes nothing."""
-    text = _UNSTORABLE.sub("", text.replace("\r\n", "\n").replace("\r", "\n")).strip(_BLANK)
+    text = _trimmed(_UNSTORABLE.sub("", text.replace("\r\n", "\n").replace("\r", "\n")))
     for _ in range(_MAX_PASSES):
         if "<" not in text:
             return text
-        cleaned = _without_dangerous_tags(text).strip(_BLANK)
+        cleaned = _trimmed(_without_dangerous_tags(text))
         if cleaned == text:
             return text
         text = cleaned
     # Tags nested this deep are an attack on the loop above: leave nothing that could open one.
-    return text.replace("<", "").strip(_BLANK)
+    return _trimmed(text.replace("<", ""))
 
 
 def clean_name(name: str) -> str:
@@ -73,9 +81,15 @@ def is_plain_address(address: str) -> bool:
     return len(address) <= MAX_ADDRESS_LENGTH and "=?" not in address and bool(_ADDRESS.fullmatch(address))
 
 
+def _trimmed(text: str) -> str:
+    """Joiners and marks mean something beside a letter, so they go only when there is nothing else."""
+    return text.strip(_BLANK) if text.lstrip(_INVISIBLE) else ""
+
+
 def _without_dangerous_tags(text: str) -> str:
+    masked = mask_code(text)
     kept, position = [], 0
-    for start, end in _dangerous_spans(mask_code(text)):
+    for start, end in list(_dangerous_spans(masked)) or _dangerous_openings(masked):
         kept.append(text[position:start])
         position = end
     return "".join(kept) + text[position:]
@@ -103,8 +117,15 @@ def _dangerous_spans(text: str) -> Iterator[tuple[int, int]]:
                 yield tag.span()
 
 
+def _dangerous_openings(text: str) -> Iterator[tuple[int, int]]:
+    """The `<` of what only a browser would take for a tag. The rest may be prose, so it stays."""
+    for tag in _LOOSE_TAG.finditer(text):
+        if _is_dangerous(tag, tag["name"].lower()):
+            yield tag.start(), tag.start() + 1
+
+
 def _is_dangerous(tag: re.Match[str], name: str) -> bool:
-    if _RUNS_OR_LOADS.fullmatch(name) and not tag["unfinished"]:
+    if _RUNS_OR_LOADS.fullmatch(name) and tag["unfinished"] is None:
         return not _TYPE_ARGUMENT.match(tag.string, tag.start())  # `List<Object>` is no `<object>`
     markup = tag[0]
     if _EVENT_ATTRIBUTE.search(markup) or _LOADING_ATTRIBUTE.search(markup):
