@@ -8,7 +8,7 @@ import typer
 
 from vetka import __version__
 from vetka.cli import data, importing, jobs, notify, privacy, serve, settings, spam, staff, targets, tokens
-from vetka.cli.shared import fail
+from vetka.cli.shared import fail, say
 from vetka.domain.errors import Refusal, SetupError
 
 app = typer.Typer(
@@ -52,6 +52,15 @@ def _env_file_first(arguments: list[str]) -> list[str]:
 
 def main() -> None:
     try:
-        app(args=_env_file_first(sys.argv[1:]), prog_name="vetka")
+        # Left to itself, Typer would put a usage summary before each of its errors.
+        sys.exit(app(args=_env_file_first(sys.argv[1:]), prog_name="vetka", standalone_mode=False))
+    except typer.TyperException as error:
+        message = error.format_message()
+        if message.startswith("Usage:"):  # a group with no command shows its help
+            say(message)
+            sys.exit(error.exit_code)
+        fail(" ".join(message.replace("Value error, ", "").split()), error.exit_code)
+    except typer.Abort:
+        fail("Stopped.")
     except (Refusal, SetupError, OSError, UnicodeError) as error:
         fail(str(error))

@@ -19,7 +19,9 @@ def get(
     key: Annotated[str | None, typer.Argument()] = None, kind: ForType = "", as_json: AsJson = False
 ) -> None:
     """Show one setting, or all of them."""
-    key = key and _known(key)
+    from vetka.domain.targets import check_type
+
+    key, kind = key and _known(key), kind and check_type(kind)
     values = open_site(create=True).settings(kind).model_dump()
     if as_json:
         print_json(values[key] if key else values)
@@ -29,7 +31,7 @@ def get(
         print_table(("Key", "Value"), ((name, _shown(value)) for name, value in values.items()))
 
 
-@group.command("set")
+@group.command("set", context_settings={"ignore_unknown_options": True})  # -1 is a value
 def set_(key: str, value: str, kind: ForType = "") -> None:
     """Change a setting. Running servers follow from their next request."""
     from pydantic import ValidationError

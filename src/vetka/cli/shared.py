@@ -42,9 +42,9 @@ def say(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
 
 
-def fail(text: str) -> NoReturn:
+def fail(text: str, exit_code: int = 1) -> NoReturn:
     say(f"Error: {printable(text)}")
-    raise SystemExit(1)
+    raise SystemExit(exit_code)
 
 
 def printable(value: object) -> str:
