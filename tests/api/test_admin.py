@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.api import ARTICLE, POST, as_user, ok, refused
 from tests.support.planting import plant
+from vetka.domain import clock
+from vetka.store import outbox
 
 
 def every(api, path, **params):
@@ -13,6 +15,17 @@ def every(api, path, **params):
         rows += page["data"]
         cursor = page["meta"]["next_cursor"]
     return rows
+
+
+def take_events(api, kind):
+    """The payloads of one kind of event, since the last call."""
+
+    def take(tx):
+        events = outbox.due(tx, outbox.EVENTS, clock.LATEST, 10_000)
+        outbox.remove(tx, events)
+        return [event.payload for event in events if event.kind == kind]
+
+    return api.site.db.write(take)
 
 
 def report(api, comment_id, reason="Rude", **headers):
@@ -87,6 +100,17 @@ def test_reports_count_once_for_each_person_and_are_limited(api):
     refused(report(api, comments[5]), 422, "RATE_LIMITED")
 
 
+def test_a_banned_persons_report_is_taken_and_reaches_nobody(api):
+    [comment] = plant(api.site, ARTICLE, [None])
+    ok(api.admin("POST", "/bans", {"kind": "user", "value": "9"}), 201)
+    ok(api.admin("POST", "/bans", {"kind": "network", "value": "192.0.2.1"}), 201)
+    for headers in (as_user("9"), {"X-Forwarded-For": "192.0.2.1"}):
+        assert ok(report(api, comment, **headers), 201) == ok(report(api, comment, **headers), 201)
+    assert (every(api, "/reports", status="open"), take_events(api, "CommentReported")) == ([], [])
+    ok(report(api, comment), 201)
+    assert len(every(api, "/reports", status="open")) == len(take_events(api, "CommentReported")) == 1
+
+
 def test_only_a_visible_comment_can_be_reported(api):
     deleted, visible = plant(api.site, ARTICLE, [None] * 2)
     api.decide(deleted, "deleted")
@@ -103,6 +127,25 @@ def test_an_omitted_target_field_keeps_its_value(api):
     assert (target["title"], target["url"], target["closed"]) == (None, "https://example.org/a", True)
     for details in ({"url": "javascript:alert(1)"}, {"status": "gone"}, {"owner_email": "x"}):
         refused(api.admin("PUT", "/targets/article/1", details), 422, "VALIDATION_ERROR")
+
+
+@pytest.mark.parametrize("database_kind", ["sqlite"])
+def test_a_hosts_blank_columns_mean_none(api):
+    api.register(url="https://example.org/a", owner_email="owner@example.org")
+    target = api.register(url="", owner_email="")
+    assert (target["url"], target["owner_email"]) == (None, None)
+    assert ok(api.admin("PUT", "/authors/1", {"display_name": "A", "email": ""}))["data"]["email"] is None
+
+
+@pytest.mark.parametrize("database_kind", ["sqlite"])
+def test_a_refusal_of_authors_in_bulk_names_its_cause(api):
+    def problem(item):
+        items = [{"id": 1, "display_name": "A"}, item]
+        return refused(api.admin("POST", "/authors/bulk", {"items": items}), 422, "VALIDATION_ERROR")
+
+    assert "Author 77 " in problem({"id": 77})["detail"]
+    assert problem({"id": 1.5, "display_name": "B"})["errors"] == {"items.1.id": ["Give a text."]}
+    assert list(api.submit(target=("article", True)).json()["errors"]) == ["commentable_id"]
 
 
 def test_targets_in_bulk_are_all_or_nothing(api):
@@ -124,6 +167,27 @@ def test_a_types_settings_override_the_sites(api):
     assert api.configure("post", max_body_length=20)["max_body_length"] == 20
     assert api.configure("post", max_body_length=None)["max_body_length"] == 10
     assert ok(api.admin("GET", "/settings"))["data"]["guest_allowed"] is True
+
+
+def test_a_setting_that_readers_can_see_tells_hosts_to_purge_the_threads_it_reaches(api, monkeypatch):
+    monkeypatch.setattr("vetka.actions.settings.BATCH_SIZE", 2)
+    articles = [("article", str(number)) for number in range(5)]
+    for target in (*articles, POST):
+        api.register(target)
+    api.register(("article", "draft"), status="draft")
+
+    def purged(commentable_type="", **values):
+        take_events(api, "ThreadChanged")
+        api.configure(commentable_type, **values)
+        return [(e["commentable_type"], e["commentable_id"]) for e in take_events(api, "ThreadChanged")]
+
+    assert purged(enabled=True, rate_limit_per_minute=9) == []
+    assert purged(max_depth=3) == [POST]
+    assert purged(guest_allowed=False) == [*articles, POST]
+    assert purged("post", enabled=False) == [POST]
+    assert purged(enabled=False) == articles
+    assert purged(enabled=None) == articles
+    assert purged("post", enabled=None) == [POST]
 
 
 @pytest.mark.parametrize("database_kind", ["sqlite"])

@@ -102,3 +102,12 @@ def test_credentials_are_checked_before_the_path_and_the_body(api):
     refused(api.put(**broken, headers=content_type), 401, "UNAUTHENTICATED")
     refused(api.put(**broken, headers=content_type | as_user()), 403, "FORBIDDEN")
     refused(api.put(**broken, headers=content_type | as_user(vetka_role="manager")), 422, "VALIDATION_ERROR")
+
+
+def test_a_token_from_a_clock_that_runs_ahead_does_not_undo_a_rename(api):
+    api.open_up()
+    ahead = as_user("1", "Old Name", iat=time.time() + 50)
+    api.comment(headers=ahead)
+    ok(api.admin("PUT", "/authors/1", {"display_name": "New Name"}))
+    api.comment(headers=ahead)
+    assert [node["author"]["name"] for node in api.thread()["data"]] == ["New Name"] * 2

@@ -1,15 +1,15 @@
 """Keeping the author replica current."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import Field
 
 from vetka.actions.unit import Unit, perform
 from vetka.auth.api_tokens import BAD_TOKEN
 from vetka.domain.actors import HOST, Actor, Permission, User
-from vetka.domain.errors import Code, Refusal, invalid
-from vetka.domain.fields import REQUIRED, Email, Form, Name
+from vetka.domain.errors import N_, Code, Refusal, invalid
+from vetka.domain.fields import BLANK_AS_NONE, Email, Form, Name
 from vetka.site import Site
 from vetka.store import authors
 from vetka.store.authors import Author
@@ -19,7 +19,7 @@ class AuthorDetails(Form):
     """A field that is left out keeps its value. A new author needs a name."""
 
     display_name: Name = Field("", examples=["A reader"])
-    email: Email | None = None
+    email: Annotated[Email | None, BLANK_AS_NONE] = None
     email_verified: bool = False
 
 
@@ -64,8 +64,10 @@ def _put(unit: Unit, subject: str, details: Mapping[str, Any]) -> Author:
     verified = details.get("email_verified", base.email_verified and email == base.email)
     name = details.get("display_name", base.name)
     if not name:
-        raise invalid("display_name", REQUIRED)
-    new = base._replace(name=name, email=email, email_verified=bool(email and verified), as_of=unit.now)
+        raise invalid("display_name", N_("Author %(id)s is new, and needs a name."), id=subject)
+    # The host's clock may run ahead of ours, and a token that we have already seen must not undo this.
+    as_of = max(unit.now, base.as_of)
+    new = base._replace(name=name, email=email, email_verified=bool(email and verified), as_of=as_of)
     return _save(unit, old, new) if old else authors.create(unit.tx, new)
 
 

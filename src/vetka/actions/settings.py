@@ -1,16 +1,21 @@
 """Changing run-time settings."""
 
 from collections.abc import Mapping
+from functools import partial
+from typing import NamedTuple
 
 from pydantic import ValidationError
 
+from vetka.actions.batches import BATCH_SIZE, perform_in_turn
 from vetka.actions.unit import Unit, perform
 from vetka.domain.actors import Actor, Permission
+from vetka.domain.events import ThreadChanged
 from vetka.domain.fields import refusal_for
-from vetka.domain.settings import ALL_TYPES, Settings
-from vetka.domain.targets import check_type
+from vetka.domain.settings import ALL_TYPES, Settings, SettingsBook, readers_can_tell
+from vetka.domain.targets import POST, check_type
 from vetka.site import Site
 from vetka.store import site as stored
+from vetka.store import targets
 
 
 def change_settings(
@@ -29,11 +34,43 @@ def change_settings(
         raise refusal_for(error) from None
     changes = {key: None if value is None else getattr(checked, key) for key, value in values.items()}
 
-    def store(unit: Unit) -> None:
+    def store(unit: Unit) -> tuple[_Change, str | None]:
+        old = _book(unit)
         stored.save_settings(unit.tx, commentable_type, changes)
         for key, value in changes.items():
             shown = {} if key == "owner_email" else {"value": value}
             unit.audit(actor, "setting.changed", key, commentable_type=commentable_type or None, **shown)
+        change = _Change(commentable_type, old, _book(unit))
+        return change, change.announce(unit, after=None) if change.is_public else None
 
-    perform(site, store)
-    return site.settings(commentable_type)
+    change, last = perform(site, store)
+    while last:
+        last = perform_in_turn(site, partial(change.announce, after=last))
+    return change.new.of(commentable_type)
+
+
+def _book(unit: Unit) -> SettingsBook:
+    """Not the site's own book, which must never hold a change that may yet be rolled back."""
+    return SettingsBook(0, stored.stored_settings(unit.tx))
+
+
+class _Change(NamedTuple):
+    commentable_type: str
+    old: SettingsBook
+    new: SettingsBook
+
+    @property
+    def is_public(self) -> bool:
+        return any(map(self._shows_in, {POST, self.commentable_type, *self.new.stored}))
+
+    def announce(self, unit: Unit, after: str | None) -> str | None:
+        """Tell hosts of a batch of the threads that now look different. Gives where to go on from."""
+        prefix = self.commentable_type and f"{self.commentable_type}:"
+        batch = targets.page(unit.tx, prefix, after, BATCH_SIZE)
+        for target in batch:
+            if target.is_published and self._shows_in(target.commentable_type):
+                unit.emit(ThreadChanged(*target.key, target.key.cache_tag))
+        return str(batch[-1].key) if len(batch) == BATCH_SIZE else None
+
+    def _shows_in(self, commentable_type: str) -> bool:
+        return readers_can_tell(self.old.of(commentable_type), self.new.of(commentable_type))

@@ -10,7 +10,7 @@ from vetka.actions.unit import Unit, perform
 from vetka.domain.actors import Actor, Permission
 from vetka.domain.comments import Comment
 from vetka.domain.errors import Code, Refusal
-from vetka.domain.fields import Email, Form, Link
+from vetka.domain.fields import BLANK_AS_NONE, Email, Form, Link
 from vetka.domain.settings import Settings
 from vetka.domain.targets import MAX_TITLE_LENGTH, URL, Target, TargetKey, TargetStatus
 from vetka.domain.text import clean_name
@@ -27,8 +27,8 @@ class TargetDetails(Form):
 
     status: TargetStatus = "published"
     title: Annotated[str, Field(max_length=MAX_TITLE_LENGTH), AfterValidator(clean_name)] | None = None
-    url: Link | None = None
-    owner_email: Email | None = None
+    url: Annotated[Link | None, BLANK_AS_NONE] = None
+    owner_email: Annotated[Email | None, BLANK_AS_NONE] = None
     closed: bool = False
 
     def given(self) -> Details:

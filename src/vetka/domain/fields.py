@@ -3,7 +3,7 @@
 import re
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
 from vetka.domain.errors import N_, Code, Refusal
@@ -13,6 +13,10 @@ NOT_AN_ADDRESS = N_("Enter an email address such as name@example.org.")
 REQUIRED = N_("This field is required.")
 
 _LINK = re.compile(r"https?://[^\s\x00-\x1f\x7f<>\"/][^\s\x00-\x1f\x7f<>\"]*", re.IGNORECASE)
+
+_ID_BRANCHES = ("str", "constrained-str", "int")
+"""Pydantic adds these to the location of an id that may be a text or a number."""
+_NOT_AN_OBJECT = N_("Send a well-formed JSON object, as application/json.")
 
 _MESSAGES = {
     "missing": REQUIRED,
@@ -27,7 +31,8 @@ _MESSAGES = {
     "int_type": N_("Give a whole number."),
     "int_parsing": N_("Give a whole number."),
     "string_type": N_("Give a text."),
-    "model_attributes_type": N_("Send a well-formed JSON object, as application/json."),
+    "model_attributes_type": _NOT_AN_OBJECT,
+    "dict_type": _NOT_AN_OBJECT,
 }
 
 
@@ -56,6 +61,8 @@ Line = Annotated[str, Field(pattern=r"^[^\x00-\x1f\x7f]*$")]
 """Text that is safe to look up: PostgreSQL refuses a NUL even as a parameter."""
 Subject = Annotated[Line, Field(min_length=1, max_length=255)]
 """A user's id at its issuer."""
+BLANK_AS_NONE = BeforeValidator(lambda value: None if value == "" else value)
+"""For an optional field that a host fills from a column of its own, where "" means none."""
 
 
 class Form(BaseModel):
@@ -67,8 +74,17 @@ class Form(BaseModel):
 def refusal_for(errors: ValidationError | list[ErrorDetails], *, skip: int = 0) -> Refusal:
     """Pydantic's findings as our own sentences. `skip` drops the leading parts of each location."""
     found = errors.errors() if isinstance(errors, ValidationError) else errors
-    fields = {".".join(map(str, e["loc"][skip:] or e["loc"]))[:100]: _sentence(e) for e in found[:20]}
+    fields: dict[str, str] = {}
+    for error in found[:20]:
+        fields.setdefault(_field(error, skip), _sentence(error))
     return Refusal(Code.VALIDATION_ERROR, fields=fields)
+
+
+def _field(error: ErrorDetails, skip: int) -> str:
+    place = error["loc"][skip:] or error["loc"]
+    if place and place[-1] in _ID_BRANCHES and error["type"] != "extra_forbidden":
+        place = place[:-1]
+    return ".".join(map(str, place))[:100]
 
 
 def _sentence(error: ErrorDetails) -> str:

@@ -42,6 +42,18 @@ class Settings(BaseModel):
     default_locale: Locale = "en"
 
 
+_SHOWN_TO_READERS = (
+    *("enabled", "public_submission_enabled", "guest_allowed", "max_depth", "max_body_length"),
+    *("auto_close_days", "votes_enabled", "live_updates_enabled", "privacy_policy_url"),
+    *("site_feed_enabled", "default_locale"),
+)
+
+
+def readers_can_tell(old: Settings, new: Settings) -> bool:
+    """Whether a public page may look different under the new settings."""
+    return any(getattr(old, key) != getattr(new, key) for key in _SHOWN_TO_READERS)
+
+
 _TYPE_DEFAULTS: dict[str, dict[str, object]] = {POST: {"max_depth": 6}}
 
 

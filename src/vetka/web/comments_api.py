@@ -235,7 +235,9 @@ async def delete_own_comment(call: CurrentCall, actor: CurrentActor, raw_id: Com
     summary="Report a comment",
     status_code=201,
     response_model=One[Reported],
-    responses=errors(Code.UNAUTHENTICATED, Code.COMMENT_NOT_FOUND, Code.VALIDATION_ERROR, Code.RATE_LIMITED),
+    responses=errors(
+        Code.UNAUTHENTICATED, Code.FORBIDDEN, Code.COMMENT_NOT_FOUND, Code.VALIDATION_ERROR, Code.RATE_LIMITED
+    ),
 )
 async def report_comment(
     call: CurrentCall, actor: CurrentActor, raw_id: CommentId, form: ReportForm

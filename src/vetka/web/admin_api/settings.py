@@ -10,6 +10,7 @@ from starlette.responses import Response
 from vetka.actions.settings import change_settings
 from vetka.domain.fields import Line
 from vetka.domain.settings import Settings
+from vetka.domain.targets import check_type
 from vetka.reading import admin
 from vetka.web.admin_api import admin_router
 from vetka.web.call import CurrentCall
@@ -38,6 +39,8 @@ class AuditEntry(BaseModel):
 
 @router.get("/settings", summary="Read the settings in force", response_model=One[Settings])
 async def get_settings(call: CurrentCall, actor: Viewer, commentable_type: ForType = "") -> Response:
+    if commentable_type:
+        check_type(commentable_type)
     book = await call.read(admin.read_settings, call.site, actor)
     return one(
         book.of(commentable_type).model_dump(), overridden=sorted(book.stored.get(commentable_type, {}))
