@@ -1,6 +1,7 @@
 import csv
 import json
 import random
+from itertools import permutations
 
 import pytest
 
@@ -54,6 +55,7 @@ def test_decisions_reach_every_worker_with_no_command(start):
 def test_it_learns_nothing_from_itself_or_from_a_plain_rejection(api):
     for text in SPAM:
         api.comment(text, subject="the honeypot")
+    decide(api, [api.comment(subject="the honeypot")], "deleted")
     decide(api, [api.comment(text) for text in GOOD][:5], "rejected")
     assert trained(api) == (0, 0)
 
@@ -112,6 +114,14 @@ def test_it_rejects_only_when_it_has_seen_enough(api):
     teach(api, spam_texts=samples("en", spam=True), good_texts=samples("en", spam=False))
     trained(api)
     assert fate(api, from_new_guest(api, blatant)) == "spam"
+
+
+def test_a_link_can_hold_an_honest_comment_but_not_reject_it(api):
+    names = ["".join(letters) for letters in permutations("abcde")]
+    spam_texts = [f"{name}.ru" for name in names[:20]] + [f"{name} bonus" for name in names[20:40]]
+    teach(api, spam_texts=spam_texts, good_texts=names[80:])
+    trained(api)
+    assert fate(api, api.comment("The bonus is explained at https://docs.example.org/a")) == "pending"
 
 
 def test_examples_are_bounded(api, monkeypatch):

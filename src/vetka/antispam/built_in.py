@@ -1,6 +1,6 @@
 """The built-in filter: word lists, links, repeats across pages, and the learned model."""
 
-from vetka.antispam.features import features_of
+from vetka.antispam.features import features_of, without_site
 from vetka.antispam.links import find_links
 from vetka.antispam.model import SURE_ABOVE, SUSPECT_ABOVE, Model
 from vetka.antispam.word_list import WordList
@@ -56,10 +56,14 @@ class BuiltInFilter:
         _, model, smaller_class = self._learned
         if model is None:
             return PASS
-        score = model.score(features_of(candidate.body))
-        if score > SURE_ABOVE and smaller_class >= MIN_EXAMPLES_TO_REJECT:
+        features = features_of(candidate.body)
+        if (score := model.score(features)) <= SUSPECT_ABOVE:
+            return PASS
+        # Where only spam has had links so far, the first honest one must still reach a moderator.
+        is_sure = score > SURE_ABOVE and model.score(without_site(features)) > SURE_ABOVE
+        if is_sure and smaller_class >= MIN_EXAMPLES_TO_REJECT:
             return Verdict("spam", ("model_sure",))
-        return Verdict("hold", ("model_suspects",)) if score > SUSPECT_ABOVE else PASS
+        return Verdict("hold", ("model_suspects",))
 
 
 def _by_links(candidate: Candidate, allowed: int) -> Verdict:

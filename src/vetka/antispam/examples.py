@@ -21,6 +21,8 @@ def follow(tx: Tx, changes: Iterable[Change], now: int) -> None:
             wiped[new.id] = old.body
         if (lesson := lesson_of(new)) == lesson_of(old):
             continue
+        if old.is_spam and new.is_spam and new.status == "deleted":
+            continue  # emptying the spam queue does not confirm the filter's own verdicts
         if lesson is not None:
             lessons.append(Lesson(new.id, lesson, now))
         elif not new.deleted_by_author or old.is_spam:  # an author cannot take back an approval

@@ -1,6 +1,6 @@
 """Turns a text into the hashed features that the model learns from.
 
-A feature is a word's stem, four letters of a word, a pair of words, or a trait such as having a link. Only
+A feature is a word's stem, five letters of a word, a pair of words, or a trait such as having a link. Only
 the sorted set of their short hashes is kept, so an example outlives the text without holding it.
 """
 
@@ -25,6 +25,7 @@ _MAX_WORD_LENGTH = 24
 _DIGIT = re.compile(r"\d")
 _MIXED_ALPHABETS = re.compile("[a-z][а-я]|[а-я][a-z]")  # Latin look-alikes that hide a Russian word
 _SYMBOL = re.compile("[$%@€£₽\u2600-\u27bf\U0001f300-\U0001faff]")
+_SITE_TRAITS = [f"trait:site {copy}" for copy in range(4)]
 _PHONE = re.compile(r"\d(?:[ ()-]{0,2}\d){9}")
 
 
@@ -36,6 +37,11 @@ def features_of(text: str) -> set[int]:
     features = {(first[0] * 1_000_003 + second[0]) % FEATURE_COUNT for first, second in pairwise(words)}
     features.update(map(_hash, _traits(folded)), *words)
     return features
+
+
+def without_site(features: set[int]) -> set[int]:
+    """The features with no weight given to the mere fact of a link."""
+    return features.difference(map(_hash, _SITE_TRAITS))
 
 
 def pack(features: Iterable[int]) -> bytes:
@@ -59,7 +65,7 @@ def _word_features(word: str) -> "array[int]":
     """The features of one word, its stem first."""
     word = _DIGIT.sub("0", word)
     padded = f" {word} "
-    names = [f"stem:{stem(word)}", *(padded[start : start + 4] for start in range(len(word) - 1))]
+    names = [f"stem:{stem(word)}", *(padded[start : start + 5] for start in range(len(word) - 2))]
     if _MIXED_ALPHABETS.search(word):
         names.append("trait:mixed alphabets")
     return array("I", map(_hash, names))  # a third of a tuple's size
@@ -69,8 +75,8 @@ def _traits(folded: str) -> list[str]:
     links = find_links(folded)
     traits = [f"host:{host_of(link)}" for link in links] + _SYMBOL.findall(folded)
     if links or names_a_site(folded):
-        # Sending the reader elsewhere is what spam is for, so it weighs as much as a few words.
-        traits += ["trait:site", "trait:site 2", "trait:site 3"]
+        # Sending the reader elsewhere is what spam is for, so it weighs as much as a whole word.
+        traits += _SITE_TRAITS
     if _PHONE.search(folded):
         traits.append("trait:phone")
     return traits

@@ -15,13 +15,13 @@ from vetka.antispam.features import FEATURE_COUNT, little_endian
 
 # Training pushes good examples to -1 and spam to +1. A text with nothing familiar in it scores the prior.
 _PRIOR = -0.7
-SUSPECT_ABOVE = -0.15
+SUSPECT_ABOVE = -0.2
 SURE_ABOVE = 1.0
 
 _SLACK = 10.0  # how readily an odd example is given up on, rather than fitted
 _MAX_EPOCHS = 12
 _TOLERANCE = 0.02
-_LONG_TEXT = 150  # features; past this each counts for less, so that length alone makes nothing sure
+_LONG_TEXT = 100  # features; past this each counts for less, so that length alone makes nothing sure
 
 Example = tuple[Collection[int], bool]
 """A text's features, and whether it is spam."""
