@@ -6,6 +6,7 @@ from vetka.actions import tree
 from vetka.actions.authors import remember
 from vetka.actions.targets import ask_resolvers_about, comment_in_public_thread
 from vetka.actions.unit import Unit, perform
+from vetka.antispam.bans import bans_on
 from vetka.domain.actors import Actor
 from vetka.domain.comments import Change
 from vetka.domain.errors import N_, Code, Refusal
@@ -37,6 +38,8 @@ def set_vote(site: Site, actor: Actor, comment_id: str, *, voted: bool) -> int:
         if voted and actor.user is None and not settings.guest_allowed:
             raise Refusal(Code.UNAUTHENTICATED)
         unit.throttle("vote", actor.sender, settings.vote_rate_limit_per_minute)
+        if voted and bans_on(site, unit.tx, actor):
+            return 1 - comment.rank  # as with their comments, they are not told
         if voted:
             author_id = remember(unit, actor.user).id if actor.user else None
             votes.add(unit.tx, comment.id, mark, author_id, unit.now)

@@ -1,8 +1,12 @@
 """The keyed hashes by which bans know people. A network's is the `network_hash` that comments carry."""
 
+from vetka.domain import clock
+from vetka.domain.actors import Actor
 from vetka.domain.comments import email_key
-from vetka.domain.spam import Candidate
 from vetka.site import Site
+from vetka.store import bans
+from vetka.store.bans import Ban
+from vetka.store.sql import Tx
 
 
 def user_digest(site: Site, issuer: str, subject: str) -> str:
@@ -13,10 +17,13 @@ def email_digest(site: Site, address: str) -> str:
     return site.digest("banned email", email_key(address))
 
 
-def digests_of(site: Site, candidate: Candidate) -> list[str]:
-    """Anyone can type a user's address, so a ban on an address reaches guests only."""
-    user, network = candidate.actor.user, candidate.actor.network
-    person = (
-        user_digest(site, user.issuer, user.subject) if user else email_digest(site, candidate.email or "")
-    )
-    return [person, network] if network else [person]
+def bans_on(site: Site, tx: Tx, actor: Actor, email: str | None = None) -> list[Ban]:
+    """Anyone can type a user's address, so a ban on an address reaches guests only. None reaches staff."""
+    if actor.is_staff:
+        return []
+    digests = [actor.network] if actor.network else []
+    if actor.user:
+        digests.append(user_digest(site, actor.user.issuer, actor.user.subject))
+    elif email:
+        digests.append(email_digest(site, email))
+    return bans.in_force(tx, digests, clock.now())

@@ -1,25 +1,23 @@
 """Deciding what becomes of a submission before it is stored."""
 
-from vetka.antispam.bans import digests_of
+from vetka.antispam.bans import bans_on
 from vetka.antispam.built_in import BuiltInFilter
 from vetka.antispam.host_filter import FAILED, HostFilter
-from vetka.domain import clock
 from vetka.domain.actors import User
 from vetka.domain.errors import Unavailable
 from vetka.domain.search import fold
 from vetka.domain.settings import Settings
 from vetka.domain.spam import Candidate, Verdict
 from vetka.site import Site
-from vetka.store import bans, spam
+from vetka.store import spam
 from vetka.store.sql import Tx
 from vetka.telemetry import log
 
 
 def screen(site: Site, settings: Settings, candidate: Candidate) -> Verdict:
     """Bans and trust are moderators' decisions, so they hold with the filter off too."""
-    digests = digests_of(site, candidate)
     with site.db.peek() as tx:
-        if found := bans.in_force(tx, digests, clock.now()):
+        if found := bans_on(site, tx, candidate.actor, candidate.email):
             return Verdict("spam", tuple(f"banned_{ban.kind}" for ban in found))
         verdict = Verdict(trusted=_is_trusted(tx, candidate.actor.user, settings.trust_after_approved))
     if settings.spam_filter_enabled:
