@@ -1,3 +1,4 @@
+import base64
 from datetime import datetime
 
 import pytest
@@ -5,6 +6,9 @@ from standardwebhooks import Webhook, WebhookVerificationError
 
 from tests.support.api import ARTICLE, ok, wait_until, where
 from tests.support.receivers import WEBHOOK_SECRET
+from vetka.jobs import webhooks
+from vetka.jobs.channel import DeliveryError
+from vetka.site import Site
 
 
 def test_every_event_arrives_signed_and_in_order(start, receiver, drained):
@@ -40,3 +44,28 @@ def test_a_retry_keeps_its_id_and_a_redirect_is_a_failure(start, receiver):
     api.register()
     wait_until(lambda: len(receiver.requests) == 3)
     assert len({(request.headers["webhook-id"], request.body) for request in receiver.requests}) == 1
+
+
+def test_a_user_and_password_in_the_url_are_sent(start, receiver):
+    url = f"http://site:p%40ss@{receiver.address}/hook?key=1"
+    start(jobs=True, **receiver.config | {"webhook_url": url}).register()
+    request = receiver.wait_for()
+    assert request.headers["authorization"] == "Basic " + base64.b64encode(b"site:p@ss").decode()
+    assert (request.path, request.headers["Host"]) == ("/hook?key=1", receiver.address)
+
+
+@pytest.mark.parametrize(("exempt", "path"), [("", "http://{}/hook"), ("127.0.0.1", "/hook")])
+def test_the_usual_proxy_variables_apply(site, receiver, monkeypatch, exempt, path):
+    monkeypatch.setenv("http_proxy", f"http://{receiver.address}")
+    monkeypatch.setenv("no_proxy", exempt)
+    [channel] = webhooks.channels(Site(site.config.model_copy(update=receiver.config)))
+    channel.probe()
+    assert receiver.requests[0].path == path.format(receiver.address)
+
+
+def test_a_receiver_that_hangs_times_out(site, receiver, monkeypatch):
+    monkeypatch.setattr(webhooks, "TIMEOUT_SECONDS", 0.05)
+    receiver.answering.clear()
+    [channel] = webhooks.channels(Site(site.config.model_copy(update=receiver.config)))
+    with pytest.raises(DeliveryError, match="Timeout"):
+        channel.probe()

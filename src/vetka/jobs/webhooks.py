@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from datetime import UTC, datetime
 
 import orjson
@@ -44,15 +45,27 @@ def _key(secret: str) -> bytes:
 
 
 class _Sender:
+    """It drives httpx's transport itself: the client's cookies, redirects and log cost more than the rest."""
+
     def __init__(self, url: str, key: bytes) -> None:
-        import httpx  # only sites with a webhook pay for these
+        # Only sites with a webhook pay for these.
+        from urllib.request import getproxies, proxy_bypass
+
+        import httpx
         from standardwebhooks import Webhook
 
-        self._url = httpx.URL(url)
+        self._url = to = httpx.URL(url)
         self._signer = Webhook(key)
-        self._errors = httpx.HTTPError
-        headers = {"content-type": "application/json", "user-agent": "Vetka"}
-        self._client = httpx.Client(timeout=TIMEOUT_SECONDS, headers=headers)
+        self._headers = {"content-type": "application/json", "user-agent": "Vetka"}
+        if to.userinfo:
+            login = base64.b64encode(f"{to.username}:{to.password}".encode())
+            self._headers["authorization"] = f"Basic {login.decode()}"
+        self._limits = {"timeout": httpx.Timeout(TIMEOUT_SECONDS).as_dict()}
+        proxy = None if proxy_bypass(to.host) else getproxies().get(to.scheme)
+        try:
+            self._transport = httpx.HTTPTransport(proxy=proxy)
+        except (ValueError, ImportError, httpx.InvalidURL):
+            raise SetupError(f"{to.scheme.upper()}_PROXY must look like http://host:port") from None
 
     def deliver(self, jobs: Sequence[Job]) -> None:
         for job in jobs:
@@ -63,21 +76,24 @@ class _Sender:
         self._post(Job(new_id(now), now, NAME, "Test", {}))
 
     def _post(self, job: Job) -> None:
+        import httpx
+
         body = orjson.dumps(
             {"type": job.kind, "timestamp": clock.rfc3339(job.created_at), "data": job.payload}
         )
         now = datetime.now(UTC)
-        headers = {
+        headers = self._headers | {
             "webhook-id": job.id,
             "webhook-timestamp": str(int(now.timestamp())),
             "webhook-signature": self._signer.sign(job.id, now, body),
         }
+        request = httpx.Request("POST", self._url, content=body, headers=headers, extensions=self._limits)
         try:
-            with self._client.stream("POST", self._url, content=body, headers=headers) as response:
+            with closing(self._transport.handle_request(request)) as response:
                 for _ in response.iter_raw():  # an answer that is read to its end frees the connection
                     if response.num_bytes_downloaded > _MAX_ANSWER_BYTES:
                         break
-        except self._errors as error:
+        except httpx.HTTPError as error:
             raise DeliveryError(f"The receiver did not answer ({type(error).__name__})") from error
         if not response.is_success:
             raise DeliveryError(f"The receiver answered HTTP {response.status_code}")
