@@ -13,10 +13,10 @@ from tests.support.api import wait_until
 from tests.support.receivers import WEBHOOK_SECRET
 from vetka.domain import clock
 from vetka.domain.actors import OPERATOR
-from vetka.domain.events import CommentSubmitted
+from vetka.domain.events import CommentApproved, CommentSubmitted
 from vetka.hooks import Hooks
-from vetka.jobs import courier, jobs_are_running, leases, upkeep, worker
-from vetka.jobs.channel import Channel
+from vetka.jobs import courier, fan_out, jobs_are_running, leases, roster, upkeep, worker
+from vetka.jobs.channel import Channel, every_event
 from vetka.jobs.registry import TASKS
 from vetka.jobs.schedule import Task
 from vetka.reading.deliveries import list_dead_letters, read_backlogs
@@ -237,3 +237,40 @@ def test_a_large_write_ahead_log_is_emptied(site, monkeypatch):
     assert wal.is_large(site.db)
     wal.truncate(site.db)
     assert not wal.is_large(site.db)
+
+
+def announce(site, count=1):
+    events = [CommentApproved(str(number)) for number in range(count)]
+    site.db.write(lambda tx: outbox.add_events(tx, events, clock.now()))
+
+
+def waiting(site):
+    return {backlog.channel: backlog.waiting for backlog in read_backlogs(site, OPERATOR)}
+
+
+def test_a_worker_that_lacks_a_channel_keeps_its_events_for_one_that_has_it(site, run, drained):
+    hooked, plain = [], []
+    roster.keep_up(site, ["hook"])  # the host has run, and is now restarting
+    announce(site, 300)
+    run(Channel("plain", plain.extend, every_event))
+    wait_until(lambda: waiting(site) == {"events:hook": 300})
+
+    run(Channel("hook", hooked.extend, every_event))
+    drained()
+    for heard in (hooked, plain):
+        assert sorted(int(job.payload["comment_id"]) for job in heard) == list(range(300))
+
+
+def test_a_channel_that_nobody_has_any_more_is_struck_off_aloud(site, caplog, monkeypatch):
+    roster.keep_up(site, ["removed"])
+    announce(site, 2)
+    site.db.write(lambda tx: fan_out.fan_out(tx, []))
+    roster.keep_up(site, [])
+    assert waiting(site) == {"events:removed": 2}
+
+    monkeypatch.setattr(roster, "PATIENCE", -1)
+    roster.keep_up(site, [])
+    assert '"channel":"removed","events_dropped":2' in caplog.text
+    announce(site)
+    site.db.write(lambda tx: fan_out.fan_out(tx, []))
+    assert waiting(site) == {}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from vetka.domain import clock
 from vetka.domain.ids import new_id
 from vetka.jobs.channel import Channel
-from vetka.store import outbox
+from vetka.store import outbox, roster
 from vetka.store.outbox import EVENTS, Job
 from vetka.store.sql import Tx
 
@@ -19,12 +19,34 @@ SPACING = 30 * clock.SECOND
 
 def fan_out(tx: Tx, channels: Sequence[Channel]) -> list[Job]:
     """Replace a batch of events with the channels' jobs, and return it. One transaction needs no lease."""
-    events = outbox.due(tx, EVENTS, clock.now(), BATCH)
-    outbox.remove(tx, events)
+    events = _take(tx, EVENTS)
     for channel in channels:
-        if channel.pick:
-            queue(tx, channel.name, list(channel.pick(tx, events)))
+        _offer(tx, channel, events)
+    for name in roster.last_seen(tx).keys() - {channel.name for channel in channels}:
+        queue(tx, relay_of(name), events)
     return events
+
+
+def relay_of(channel: str) -> str:
+    """The queue in which a worker that lacks a channel leaves events for one that has it."""
+    return f"{EVENTS}:{channel}"
+
+
+def take_relayed(tx: Tx, channel: Channel) -> list[Job]:
+    events = _take(tx, relay_of(channel.name))
+    _offer(tx, channel, events)
+    return events
+
+
+def _take(tx: Tx, source: str) -> list[Job]:
+    events = outbox.due(tx, source, clock.now(), BATCH)
+    outbox.remove(tx, events)
+    return events
+
+
+def _offer(tx: Tx, channel: Channel, events: Sequence[Job]) -> None:
+    if channel.pick:
+        queue(tx, channel.name, list(channel.pick(tx, events)))
 
 
 def queue(tx: Tx, channel: str, drafts: Sequence[Job]) -> None:

@@ -6,9 +6,9 @@ from functools import partial
 from vetka.actions.deliveries import in_batches
 from vetka.actions.submit import IDEMPOTENCY_WINDOW
 from vetka.domain import clock
-from vetka.jobs.fan_out import SPACING
+from vetka.jobs.fan_out import SPACING, relay_of
 from vetka.site import Site
-from vetka.store import dead_letters, outbox, rates, receipts
+from vetka.store import dead_letters, outbox, rates, receipts, roster
 
 DEAD_LETTER_LIFE = 14 * clock.DAY
 
@@ -24,7 +24,9 @@ def prune(site: Site) -> None:
 def bury_orphans(site: Site, channels: Collection[str]) -> None:
     """Jobs for a channel that is no longer configured would otherwise count as lag for ever."""
     with site.db.peek() as tx:
-        strange = {backlog.channel for backlog in dead_letters.backlogs(tx)} - {outbox.EVENTS, *channels}
+        known = {*channels, *roster.last_seen(tx)}
+        queues = {backlog.channel for backlog in dead_letters.backlogs(tx)}
+    strange = queues - {outbox.EVENTS, *known, *map(relay_of, known)}
     before, error = clock.now() - clock.DAY, "No worker has this channel"
     for channel in strange:
         in_batches(site, partial(dead_letters.bury_some, channel=channel, before=before, error=error))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from vetka.domain import clock
-from vetka.jobs import fan_out
+from vetka.jobs import fan_out, roster
 from vetka.jobs.channel import Channel
 from vetka.jobs.courier import Courier
 from vetka.jobs.leases import Leases
@@ -29,6 +29,8 @@ class Worker:
     def __init__(self, site: Site, channels: Sequence[Channel], tasks: Sequence[Task] = ()) -> None:
         self._site = site
         self._channels = {channel.name: channel for channel in channels}
+        self._listeners = [channel for channel in channels if channel.pick]
+        self._relays = {fan_out.relay_of(channel.name): channel for channel in self._listeners}
         self._tasks = tasks
         self._leases = Leases(site.db)
         self._stopping = threading.Event()
@@ -53,36 +55,40 @@ class Worker:
             try:
                 self._threads = {thread: work for thread, work in self._threads.items() if thread.is_alive()}
                 self._leases.renew()
+                if time.monotonic() - self._schedule_seen_at >= SCHEDULE_SECONDS:
+                    roster.keep_up(self._site, [channel.name for channel in self._listeners])
+                    self._schedule_seen_at = time.monotonic()
+                    self._start_tasks()
                 # Even a backlog leaves gaps, in which other processes get the write lock.
                 pause = 0.005 if self._start_deliveries() else POLL_SECONDS
-                self._start_tasks()
             except Exception as error:
                 log.error("jobs_interrupted", exc_info=error)
                 pause = _OUTAGE_SECONDS
 
     def _start_deliveries(self) -> bool:
         """Returns whether more events are waiting."""
-        events = []
         names = self._channels_with_work()
+        batches = [
+            self._site.db.write(partial(fan_out.take_relayed, channel=self._relays[name]))
+            for name in self._relays.keys() & names
+        ]
         if outbox.EVENTS in names:
-            events = self._site.db.write(partial(fan_out.fan_out, channels=list(self._channels.values())))
-            log_notices(self._site, events)
+            batches.append(self._site.db.write(partial(fan_out.fan_out, channels=self._listeners)))
+            log_notices(self._site, batches[-1])
+        if batches:
             names = self._channels_with_work()
         for name in self._channels.keys() & names:
             busy = [courier for channel, courier in self._threads.values() if courier and channel == name]
             if len(busy) < _COURIERS and all(courier.is_slow for courier in busy):
                 courier = Courier(self._site.db, self._channels[name], self._leases, self._stopping)
                 self._spawn(name, courier.run, courier)
-        return len(events) == fan_out.BATCH
+        return any(len(batch) == fan_out.BATCH for batch in batches)
 
     def _channels_with_work(self) -> list[str]:
         with self._site.db.peek() as tx:
-            return outbox.channels_with_work(tx, (outbox.EVENTS, *self._channels), clock.now())
+            return outbox.channels_with_work(tx, (outbox.EVENTS, *self._relays, *self._channels), clock.now())
 
     def _start_tasks(self) -> None:
-        if time.monotonic() - self._schedule_seen_at < SCHEDULE_SECONDS:
-            return
-        self._schedule_seen_at = time.monotonic()
         with self._site.db.peek() as tx:
             times = schedule.times(tx)
         running = {name for name, courier in self._threads.values() if courier is None}
