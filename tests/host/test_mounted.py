@@ -45,8 +45,10 @@ def mount(config):
     """`mount(host, **hooks)` gives the mounted app and a client for it."""
     with ExitStack() as stack:
 
-        def mount(host=fastapi_host, **hooks):
-            comments = vetka.create_app(hooks=vetka.Hooks(**hooks), prefix=PREFIX, **config)
+        def mount(host=fastapi_host, public_url=None, **hooks):
+            comments = vetka.create_app(
+                hooks=vetka.Hooks(**hooks), prefix=PREFIX, public_url=public_url, **config
+            )
             stack.callback(comments.close)
             listener, url = listen()
             stack.enter_context(serve_in_thread(host(comments), listener))
@@ -136,6 +138,44 @@ def test_a_subscriber_that_raises_breaks_nothing(mount):
     comment = api.comment()
     wait_until(lambda: vetka.CommentSubmitted(comment, *ARTICLE, "pending") in heard)
     assert [notice.comment_id for notice in wait_until(lambda: notices)] == [comment]
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+def test_what_hooks_answer_is_cleaned(mount, is_async):
+    user = vetka.User(7, "Two\nLines\0<script>", "", email_verified=True)
+
+    async def awaited_user(_request):
+        return vetka.Actor(user, vetka.Role.EDITOR)
+
+    articles = {
+        "1": vetka.TargetInfo(title="\0" + "long " * 999, url="/articles/1", owner_email="", closed=None),
+        "2": vetka.TargetInfo(url="javascript:alert(1)", owner_email="nobody"),
+        "3": vetka.TargetInfo("live"),
+    }
+    comments, api = mount(
+        public_url=f"https://news.example{PREFIX}",
+        resolvers={"article": articles.get},
+        current_user=awaited_user if is_async else lambda _: user,
+    )
+    form = where(ARTICLE) | {"body": "Some words"}
+    sent = ok(api.post("/api/v1/comments", json=form, headers={"Origin": "https://news.example"}), 201)
+    assert sent["data"]["author"] == {"name": "Two Lines", "is_guest": False, "is_staff": is_async}
+    assert [row["user_id"] for row in ok(api.admin("GET", "/comments"))["data"]] == ["7"]
+    assert f'action="{PREFIX}/embed/comments' in comments.render_block("article", "2")
+    refused(api.read(("article", "3")), 404, "TARGET_NOT_FOUND")
+    stored = {(row["url"], row["owner_email"]) for row in ok(api.admin("GET", "/targets"))["data"]}
+    assert stored == {("https://news.example/articles/1", None), (None, None)}
+
+
+@pytest.mark.parametrize("database_kind", ["sqlite"])
+def test_hooks_that_could_never_run_are_refused(config):
+    async def resolve(_id):
+        return None
+
+    with pytest.raises(vetka.SetupError, match="article is async"):
+        vetka.create_app(hooks=vetka.Hooks(resolvers={"article": resolve}), **config)
+    with pytest.raises(vetka.SetupError, match="create_app"):
+        vetka.connect(hooks=vetka.Hooks(subscribers=[print]), **config)
 
 
 def test_the_python_interface(api, config):

@@ -3,10 +3,12 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
+from urllib.parse import urlsplit
 
 from starlette.routing import Mount, Router
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from vetka.domain.errors import SetupError
 from vetka.hooks import Hooks
 from vetka.host.comments import Comments, open_site
 from vetka.jobs import jobs_are_running, running_jobs
@@ -26,7 +28,7 @@ class App(Comments):
     def __init__(self, site: Site, prefix: str) -> None:
         super().__init__(site)
         self._gateway = build_app(site)
-        self._prefix = prefix.rstrip("/")
+        self._prefix = f"/{prefix.strip('/')}".rstrip("/")
         self._checked_jobs = False
         site.db.close()
 
@@ -52,7 +54,7 @@ class App(Comments):
         This is for a host that has no mounts and no lifespan of its own, such as Django.
         """
         if not self._prefix:
-            raise ValueError("give create_app a prefix, such as /comments")
+            raise SetupError("Give create_app a prefix, such as /comments.")
         return Router(
             [Mount(self._prefix, self)], redirect_slashes=False, default=host, lifespan=self.lifespan
         )
@@ -61,7 +63,9 @@ class App(Comments):
         self._gateway.close()
 
     def _base_url(self) -> str:
-        return super()._base_url() or self._prefix
+        """A path, where there is one: the host may answer to several names, each with its own cookies."""
+        public_url = super()._base_url()
+        return urlsplit(public_url).path or self._prefix or public_url
 
 
 def create_app(*, hooks: Hooks | None = None, prefix: str = "", **config: Any) -> App:

@@ -19,6 +19,7 @@ from vetka.domain.fields import refusal_for
 from vetka.domain.settings import ALL_TYPES
 from vetka.domain.targets import TargetStatus, target_key
 from vetka.hooks import Hooks
+from vetka.host.answers import clean_user, cleaning
 from vetka.reading.threads import read_counts
 from vetka.site import Site
 from vetka.store.migrations import migrate
@@ -120,7 +121,7 @@ class Comments:
 
     def user_token(self, user: User, *, role: Role | None = None, seconds: int = 3600) -> str:
         """A JWT that signs `user` in to the block and the APIs. It needs `jwt_secret`."""
-        return mint(self._site, user, role=role, seconds=seconds)
+        return mint(self._site, clean_user(user), role=role, seconds=seconds)
 
     def close(self) -> None:
         """Close the idle database connections. Later calls open new ones."""
@@ -130,16 +131,19 @@ class Comments:
         return self._site.config.base_url
 
 
-def connect(*, hooks: Hooks | None = None, **config: Any) -> Comments:
-    """Open the database of a `vetka serve` that runs alongside.
+def connect(**config: Any) -> Comments:
+    """Open the database of a `vetka serve` that runs alongside. Hooks could not reach that process.
 
     Keywords are the `VETKA_*` variables in lower case, and take precedence over them.
     """
-    return Comments(open_site(hooks, config))
+    if "hooks" in config:
+        raise SetupError("Hooks need create_app. Beside `vetka serve`, use register_target and a webhook.")
+    return Comments(open_site(None, config))
 
 
 def open_site(hooks: Hooks | None, config: Mapping[str, Any]) -> Site:
-    site = Site(Config.load(**config), hooks)
+    loaded = Config.load(**config)
+    site = Site(loaded, hooks and cleaning(hooks, loaded.base_url))
     if migrate(site.db):
         log.warning("database_created", location=site.db.driver.location)
     site.db.close()  # the host may fork next, and a connection must not cross a fork
