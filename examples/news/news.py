@@ -1,6 +1,7 @@
 """A small news site with Vetka mounted inside it. Run it with `uvicorn news:app`."""
 
 import logging
+import os
 import secrets
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,7 +32,7 @@ def resolve_article(slug: str) -> vetka.TargetInfo | None:
     article = ARTICLES.get(slug)
     if article is None:
         return None
-    return vetka.TargetInfo("published" if article.published else "draft", title=article.title)
+    return vetka.TargetInfo("published" if article.published else "draft", article.title, f"/articles/{slug}")
 
 
 def current_user(request: Request) -> vetka.User | None:
@@ -46,6 +47,7 @@ def on_event(event: vetka.Event) -> None:
 
 comments = vetka.create_app(
     prefix="/comments",
+    public_url=os.getenv("VETKA_PUBLIC_URL", "http://127.0.0.1:8000/comments"),
     hooks=vetka.Hooks(
         resolvers={"article": resolve_article}, current_user=current_user, subscribers=[on_event]
     ),

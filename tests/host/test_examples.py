@@ -40,7 +40,8 @@ def running(arguments, folder, env, port):
 def test_the_news_site(config, tmp_path):
     folder, port = shutil.copytree(EXAMPLES / "news", tmp_path / "news"), free_port()
     command = ["-m", "uvicorn", "news:app", "--port", str(port)]
-    with running(command, folder, environment(config), port) as site, Api(f"{site.url}/comments") as api:
+    env = environment(config | {"public_url": f"http://127.0.0.1:{port}/comments"})
+    with running(command, folder, env, port) as site, Api(f"{site.url}/comments") as api:
         site.post("/sign-in")
         form = {"commentable_type": "article", "commentable_id": "bridge", "body": "Good news"}
         sent = ok(site.post("/comments/api/v1/comments", json=form, headers={"Origin": site.url}), 201)[
@@ -83,6 +84,8 @@ def test_the_shop(config, spawn, tmp_path):
         api.decide(api.comment("It pours well", teapot, bearer(token)), "approved")
         page = shop.get("/products/1").text
         assert all(part in page for part in ("It pours well", "shopper", '<div class="vetka"'))
+        assert "(comments: 1)" in shop.get("/").text
+        assert 'type="password"' in shop.get("/sign-in").text
     shell("Product.objects.get(pk=1).delete(); Product(pk=2, name='Kettle').save()")
     refused(api.read(teapot), 404, "TARGET_NOT_FOUND")
     ok(api.read(kettle))
