@@ -10,7 +10,8 @@ const TEXT_FIELD = "textarea, select, input:not([type=checkbox])";
 
 const cards = () => all(".card");
 const boxes = () => /** @type {HTMLInputElement[]} */ (all(".card [name=item][type=checkbox]"));
-const currentCard = () => /** @type {HTMLElement | null} */ (document.activeElement?.closest(".card") ?? null);
+const currentCard = () =>
+  /** @type {HTMLElement | null} */ (document.activeElement?.closest(".card") ?? null);
 
 // Keys pressed while a decision is on its way wait for it, so that fast typing loses none.
 let busy = false;
@@ -97,7 +98,8 @@ function replacePage(fresh, sent) {
       nextDraft.value = draft.value;
       one(".reply", next)?.toggleAttribute("open", true);
     }
-    if (sent.id !== "selection" && one(":checked", card)) one("[type=checkbox]", next)?.setAttribute("checked", "");
+    if (sent.id !== "selection" && one(":checked", card))
+      one("[type=checkbox]", next)?.setAttribute("checked", "");
   }
   one("main")?.replaceChildren(...(one("main", fresh)?.childNodes ?? []));
   one("#toast")?.replaceChildren(...(one("#toast", fresh)?.childNodes ?? []));
