@@ -7,6 +7,7 @@ import re
 import statistics
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
+from dataclasses import replace
 from urllib.parse import urlencode
 
 from bench import large_site
@@ -61,9 +62,13 @@ def measure(run: Run) -> Iterator[Row]:
             yield timed(f"Search in {queue} for a word of {matches:,} comments", queue=queue, q=word)
     yield timed("Search for a common word with a rare one", q=f"{WORDS[0]} {WORDS[19_000]}")
     yield timed("Search for a word that is nowhere", q="nowhere")
+    for what, word in ("pending comments", ""), ("matches of the commonest word", WORDS[0]):
+        row = timed(f"Exact count of {what}, before a bulk action", "/admin/matches", q=word)
+        yield replace(row, target=None) if word else row
     for page in PAGES:
         yield timed(f"Page: {page}", f"/admin/{page}")
     yield from _bulk(vetka, run.size("wave", 20_000, quick=1000), count)
+    yield Row("Peak memory of one worker", "MiB", vetka.memory_mib(), target=at_most(120))
 
 
 def _bulk(vetka: Vetka, wave: int, count: Callable[[], int]) -> Iterator[Row]:

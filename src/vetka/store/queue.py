@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple, get_args
 
-from sqlalchemy import ColumnElement, Select, func, literal_column, select, tuple_
+from sqlalchemy import ColumnElement, Select, func, literal_column, select, tuple_, union_all
 
 from vetka.domain.comments import Comment, Status
 from vetka.domain.cursors import Position
@@ -17,6 +17,8 @@ _c = comments.c
 
 _Route = Literal["status", "target", "type", "person", "reports", "text"]
 """The index that a query starts from. Its other conditions are hidden from the planner."""
+
+_BY_STATUS: tuple[_Route, ...] = ("status", "target", "type")
 
 _SAMPLE = 1000
 _RARE = 200  # one comment in so many
@@ -73,11 +75,8 @@ class _Listing:
         self.route = self._route()
 
     def walk(self, after: _Key | None, limit: int) -> list[_Key]:
-        """Whatever their text. Each status has its own range of an index, and the ranges are merged."""
-        by_status = self.route in ("status", "target", "type") and not self.wanted.status
-        lanes = [{"status": status} for status in get_args(Status)] if by_status else [{}]
-        keys = [key for lane in lanes for key in self._keys(self.route, after, limit, **lane)]
-        return sorted(keys, reverse=not self.oldest)[:limit] if by_status else keys
+        """Whatever their text."""
+        return self._keys(self.route, after, limit)
 
     def search(self, after: _Key | None, limit: int) -> list[_Key]:
         """Common words soon turn up on a walk through the queue, and rare ones have few matches to sort.
@@ -136,7 +135,7 @@ def _where(kind: Kind, route: _Route, given: frozenset[str]) -> list[ColumnEleme
     of_type = select(targets.c.id).where(targets.c.commentable_type == param("commentable_type"))
     reported = select(reports.c.comment_id).where(reports.c.status == word("open"))
     conditions = {
-        "status": _column("status", route, "status", "target", "type") == param("status"),
+        "status": _column("status", route, *_BY_STATUS) == param("status"),
         "is_spam": _c.is_spam == param("is_spam"),
         "reported": _column("id", route, "reports").in_(reported),
         "query": search.matching(kind),
@@ -153,13 +152,22 @@ def _where(kind: Kind, route: _Route, given: frozenset[str]) -> list[ColumnEleme
 
 @lru_cache(maxsize=128)
 def _listing(route: _Route, given: frozenset[str], oldest: bool) -> Statement:
+    order = _column("created_at", route, "status", "target", "person"), _column("id", route, "status")
+
+    def first(query: Select[Any, Any, Any], *columns: ColumnElement[Any]) -> Select[Any, Any, Any]:
+        return query.order_by(*(each if oldest else each.desc() for each in columns)).limit(param("limit"))
+
     def build(kind: Kind) -> Select[Any, Any, Any]:
-        order = _column("created_at", route, "status", "target", "person"), _column("id", route, "status")
         query = select(_c.created_at, _c.id, _c.seq).where(*_where(kind, route, given))
         if "after_at" in given:
             row, held = tuple_(*order), tuple_(param("after_at"), param("after_id"))
             query = query.where(row > held if oldest else row < held)
-        return query.order_by(*(part if oldest else part.desc() for part in order)).limit(param("limit"))
+        if "status" in given or route not in _BY_STATUS:
+            return first(query, *order)
+        # Each status is in order within its own range of the index, so the ranges are merged.
+        ranges = (first(query.where(_c.status == word(status)), *order) for status in get_args(Status))
+        merged = union_all(*(select(each.subquery()) for each in ranges)).subquery()
+        return first(select(merged), merged.c.created_at, merged.c.id)
 
     return Statement(build)
 

@@ -12,6 +12,7 @@ from starlette.datastructures import ImmutableMultiDict
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
+from vetka.domain import links
 from vetka.domain.actors import Actor, Permission
 from vetka.domain.errors import N_, Code, Refusal
 from vetka.domain.fields import refusal_for
@@ -42,7 +43,7 @@ _HEADERS = {
 @cache
 def _environment(locale: str) -> Environment:
     environment = new_environment("vetka.web.console", locale)
-    environment.globals.update(asset=asset, wording=wording, Permission=Permission)
+    environment.globals.update(asset=asset, wording=wording, links=links, Permission=Permission)
     environment.filters.update(wording.filters(locale))
     return environment
 

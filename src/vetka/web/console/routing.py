@@ -1,7 +1,6 @@
 """What every console route shares: sign-in, permission, the origin check, and refusals as sentences."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 
 from fastapi import APIRouter, Request
@@ -10,7 +9,7 @@ from starlette.responses import RedirectResponse, Response
 from vetka.auth import accounts, bearer
 from vetka.domain.actors import Actor, Permission
 from vetka.domain.errors import N_, Code, Refusal
-from vetka.site import Site
+from vetka.web.call import Call
 from vetka.web.console.page import SESSION_COOKIE, Page
 from vetka.web.identity import identify
 from vetka.web.origins import is_own_origin, require_known_origin
@@ -75,9 +74,8 @@ async def _admit(page: Page, needs: Permission | None, *, from_host: bool) -> No
     call = page.call
     page.actor = await identify(page.request)
     if secret := page.request.cookies.get(SESSION_COOKIE):
-        with suppress(_SignedOut):
-            known = await call.lanes.outside.run(_resume, page.site, secret)
-            page.actor = replace(page.actor, user=known.user, role=known.role)
+        known = await _resume(call, secret) or page.actor
+        page.actor = replace(page.actor, user=known.user, role=known.role)
     await page.load()
     if needs:
         page.actor.require(needs)
@@ -88,17 +86,16 @@ async def _admit(page: Page, needs: Permission | None, *, from_host: bool) -> No
         raise Refusal(Code.FORBIDDEN, N_("This request came from a site that is not allowed to send it."))
 
 
-class _SignedOut(Exception):
-    pass
-
-
-def _resume(site: Site, secret: str) -> Actor:
+async def _resume(call: Call, secret: str) -> Actor | None:
+    """Among the reads, where a flood of sign-ins cannot hold up those who are already in."""
     try:
-        found = accounts.resume(site, secret)
-        return found if isinstance(found, Actor) else bearer.authenticate(site, found)
+        found = await call.read(accounts.resume, call.site, secret)
+        if isinstance(found, Actor):
+            return found
+        return await call.lanes.outside.run(bearer.authenticate, call.site, found)
     except Refusal as refusal:
         if refusal.code is Code.UNAUTHENTICATED:
-            raise _SignedOut from None
+            return None
         raise
 
 

@@ -4,14 +4,12 @@ from collections.abc import Callable
 from datetime import date, timedelta
 from functools import partial
 from typing import Any
-from urllib.parse import urlencode
 
 from vetka.domain import clock
 from vetka.domain.actors import HOST, STAFF_ROLES, Permission, Role
 from vetka.domain.errors import N_
 from vetka.domain.nodes import display_name
 from vetka.domain.spam import describe_reasons
-from vetka.domain.targets import Target
 from vetka.i18n import translations
 from vetka.reading.queue import StaffComment
 from vetka.store.tallies import queue_of
@@ -110,15 +108,6 @@ def author_filter(row: StaffComment) -> str | None:
     if author := row.author:
         return author.subject if author.issuer == HOST else f"{author.issuer}:{author.subject}"
     return row.comment.guest_email_key
-
-
-def thread_link(target: Target, root: str, comment_id: str | None = None) -> str:
-    """The page that shows a thread, or failing that our own."""
-    fragment = f"#comment-{comment_id}" if comment_id else ""
-    if target.link and target.link.lower().startswith(("http://", "https://")):
-        return target.link.partition("#")[0] + fragment
-    query = {"commentable_type": target.commentable_type, "commentable_id": target.commentable_id}
-    return f"{root}/embed/page?{urlencode(query | ({'comment': comment_id} if comment_id else {}))}{fragment}"
 
 
 def filters(locale: str) -> dict[str, Callable[..., Any]]:
