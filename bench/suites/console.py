@@ -86,20 +86,24 @@ def _bulk(vetka: Vetka, wave: int, count: Callable[[], int]) -> Iterator[Row]:
             raise BenchError(f"{path} or its undoing did not take effect; remove {vetka.folder}")
         return before - left, done, undone
 
-    items, cursor = [], ""
-    while len(items) < 500:
-        page = vetka.send(
-            get("/api/v1/admin/comments", vetka.admin, status="pending", limit=50, cursor=cursor)
-        )
-        items += [f"{row['id']}:{row['lock_version']}" for row in page.json()["data"]]
-        cursor = page.json()["meta"]["next_cursor"]
     for decision in "approve", "spam":
-        size, *times = done_and_undone("decide", {"decision": decision, "item": items})
+        size, *times = done_and_undone("decide", {"decision": decision, "item": _selection(vetka, 500)})
         for work, ms in zip((f"Bulk {decision} of {size}", "Undoing it"), times, strict=True):
             yield Row(work, "ms", ms, target=at_most(500))
     size, *times = done_and_undone("matches", {"decision": "spam", "before_seq": wave * 10 + 1})
     for work, ms in zip((f"Marking a wave of {size:,} as spam", "Undoing it"), times, strict=True):
         yield Row(work, "s", ms / 1000)
+
+
+def _selection(vetka: Vetka, size: int) -> list[str]:
+    items: list[str] = []
+    cursor = ""
+    while len(items) < size:
+        request = get("/api/v1/admin/comments", vetka.admin, status="pending", limit=50, cursor=cursor)
+        page = vetka.send(request).json()
+        items += [f"{row['id']}:{row['lock_version']}" for row in page["data"]]
+        cursor = page["meta"]["next_cursor"]
+    return items
 
 
 def _one(pattern: str, answer: Answer) -> str:
@@ -111,6 +115,7 @@ def _one(pattern: str, answer: Answer) -> str:
 def _fill(vetka: Vetka, comments: int) -> None:
     """The large site, with every comment in the search index and some of them out of the public tree."""
     large_site.fill(vetka, comments, comments // THREAD_SIZE)
+    vetka.configure(rejected_retention_days=36_500)  # or the daily purge would wipe the old spam
     driver = driver_for(vetka.database_url, vetka.data_dir)
     sqlite = driver.kind == "sqlite"
     with closing(driver.connect()) as connection:

@@ -1,7 +1,7 @@
 """One request to the console: what was sent, who sent it, and the ways to answer."""
 
 import re
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, TypeVar
 from urllib.parse import parse_qsl, quote, urlencode
 
@@ -100,7 +100,7 @@ class Page:
     def path(self) -> str:
         return str(self.request.scope["path"]).removeprefix(self.call.root).removeprefix("/admin").rstrip("/")
 
-    @property
+    @cached_property
     def here(self) -> str:
         """The place to come back to after a form on this page."""
         if self.request.method != "GET":
