@@ -9,11 +9,12 @@ from tests.console.support import EMAIL, PASSWORD, Console, Shown, seed
 from tests.support.api import ARTICLE, SITE, bearer, ok, refused, user_token
 from vetka.actions import accounts, closing
 from vetka.domain import clock
-from vetka.domain.actors import OPERATOR
+from vetka.domain.actors import OPERATOR, User
 from vetka.domain.events import ThreadChanged
 from vetka.domain.ids import new_id
 from vetka.domain.settings import Settings
 from vetka.domain.targets import TargetKey
+from vetka.hooks import Hooks
 from vetka.store import outbox, targets
 from vetka.store.tables.outbox import outbox as outbox_table
 from vetka.web.console.setting_labels import GROUPS
@@ -86,6 +87,15 @@ def test_the_hosts_token_lets_staff_in(visitor):
     assert not is_inside(visitor)
     assert enter(vetka_role="editor").status == 200
     assert visitor.open("/staff").status == 403
+
+
+def test_a_reader_who_is_signed_in_to_the_host_can_sign_in_as_staff(start):
+    api = start(Hooks(current_user=lambda request: User("7", "Sample Reader")))
+    accounts.add_account(api.site, OPERATOR, accounts.Newcomer(EMAIL, PASSWORD))
+    with Console(api, None) as client:
+        form = client.open().fields("/sign-in")
+        client.submit("/sign-in", **form | {"email": EMAIL, "password": PASSWORD})
+        assert "Create a token" in client.open("/tokens").text
 
 
 def test_staff_and_tokens(console, api):
@@ -209,7 +219,7 @@ def test_the_overview(console, api):
     seed(api.site, [spam, *[{"body": "Text", "created_at": clock.now() - 3 * clock.DAY}] * 3])
     seed(api.site, [spam | {"created_at": clock.now() - 40 * clock.DAY}])
     shown = console.open("/overview")
-    assert [each.text_content() for each in shown.html.xpath("//dd")] == ["3", "3 days", "0", "25%"]
+    assert [each.text_content() for each in shown.html.xpath("//dd")] == ["3", "3 d", "0", "25%"]
     assert [(bar.get("class"), bar.get("height")) for bar in shown.html.iter("rect")] == [
         ("pending", "100.0"),
         ("spam", "33.33"),

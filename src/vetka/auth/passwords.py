@@ -19,7 +19,7 @@ T = TypeVar("T")
 MIN_LENGTH = 10
 MAX_LENGTH = 256
 
-# The allocator keeps a hash's 19 MiB for each thread that has computed one, so one thread computes them all.
+# The allocator keeps a hash's memory for each thread that has computed one, so one thread computes them all.
 _worker = ThreadPoolExecutor(1, "vetka-password")
 _places = threading.BoundedSemaphore(4)
 
@@ -28,7 +28,8 @@ _places = threading.BoundedSemaphore(4)
 def _hasher() -> "PasswordHasher":
     from argon2 import PasswordHasher
 
-    return PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)
+    # More passes over less memory, since a whole worker has to fit in 120 MiB.
+    return PasswordHasher(time_cost=5, memory_cost=7 * 1024, parallelism=1)
 
 
 def hash_password(password: str) -> str:

@@ -78,6 +78,8 @@ async def _admit(page: Page, needs: Permission | None, *, from_host: bool) -> No
         page.actor = replace(page.actor, user=known.user, role=known.role)
     await page.load()
     if needs:
+        if page.actor.role is None:  # a host's ordinary reader may have a console account as well
+            raise Refusal(Code.UNAUTHENTICATED)
         page.actor.require(needs)
     if from_host:
         require_known_origin(call)

@@ -1,7 +1,6 @@
 """The console's names for things, and how it writes numbers and times."""
 
 from collections.abc import Callable
-from datetime import date, timedelta
 from functools import partial
 from typing import Any
 
@@ -102,6 +101,12 @@ KEYS = (
     (("/",), N_("Search")),
 )
 
+_UNITS = (
+    (clock.DAY, N_("%(count)d d")),
+    (clock.HOUR, N_("%(count)d h")),
+    (clock.MINUTE, N_("%(count)d min")),
+)
+
 
 def author_filter(row: StaffComment) -> str | None:
     """What to type into the author filter to find this comment's author."""
@@ -111,18 +116,19 @@ def author_filter(row: StaffComment) -> str | None:
 
 
 def filters(locale: str) -> dict[str, Callable[..., Any]]:
-    from babel import dates, numbers
-
+    """Babel's locale data would do numbers and dates too, for 6 MiB of each worker's memory."""
     translate = translations(locale).gettext
+    separator = "," if locale == "en" else "\N{NO-BREAK SPACE}"
 
-    def day(moment: date) -> str:
-        return dates.format_skeleton("MMMd", moment, locale=locale)
+    def age(at: int) -> str:
+        waited = max(clock.now() - at, 0)
+        unit, message = next((each for each in _UNITS if waited >= 2 * each[0]), _UNITS[-1])
+        return translate(message) % {"count": waited // unit}
 
     return {
-        "number": partial(numbers.format_decimal, locale=locale),
-        "percent": partial(numbers.format_percent, locale=locale),
-        "day": day,
-        "age": lambda at: dates.format_timedelta(timedelta(microseconds=clock.now() - at), locale=locale),
+        "number": lambda count: f"{count:,}".replace(",", separator),
+        "percent": "{:.0%}".format,
+        "age": age,
         "iso": clock.rfc3339,
         "utc": lambda at: f"{clock.to_datetime(at):%Y-%m-%d %H:%M} UTC",
         "queue": queue_of,
