@@ -2,6 +2,7 @@ import json
 import re
 
 import pytest
+from sqlalchemy import text
 
 from tests.support.api import ARTICLE, as_staff, as_user, refused, wait_until
 from tests.support.planting import plant
@@ -81,3 +82,33 @@ def test_a_server_purges_by_itself_and_reports_the_duration(api, start):
     start(jobs=True)
     wait_until(duration)
     assert purged(api, old) == [True]
+
+
+def test_old_votes_and_reports_lose_their_network_hashes_and_still_count(api):
+    api.open_up(ARTICLE)
+    old, recent = api.comment(), api.comment()
+    for comment, days in ((old, 31), (recent, 29)):
+        for headers in ({}, as_user()):
+            api.put(f"/api/v1/comments/{comment}/vote", headers=headers)
+            api.post(f"/api/v1/comments/{comment}/report", json={"reason": "Rude"}, headers=headers)
+        for table in ("votes", "reports"):
+            aged = f"created_at = created_at - {days * DAY}"
+            tamper(api.site, f"UPDATE {table} SET {aged} WHERE comment_id = '{comment}'")
+
+    def marks():
+        with api.site.db.read() as tx:
+            found = tx.rows(text("SELECT comment_id, author_id, voter FROM votes"))
+            found += tx.rows(text("SELECT comment_id, reporter_author_id, reporter FROM reports"))
+        assert len(found) == 8
+        return set(map(tuple, found))
+
+    before = marks()
+    purge(api.site, dry_run=True)
+    assert marks() == before
+    purge(api.site)
+    after = marks()
+    assert [row[:2] for row in before - after] == [(old, None)] * 2
+    stored = stored_bytes(api.site)
+    assert all(mark.encode() not in stored for *_, mark in before - after if mark not in str(after))
+    purge(api.site)
+    assert marks() == after

@@ -112,3 +112,18 @@ def test_no_word_is_lost_in_any_tangle_of_tags():
 def test_deep_nesting_keeps_the_words(depth):
     source = "<blockquote><b>" * depth + "deep" + "</b></blockquote>" * depth + "after"
     assert shown(source).split() == ["deep", "after"]
+
+
+@pytest.mark.parametrize(
+    ("source", "shown"),
+    [
+        ("这是<strong>“重点”</strong>内容", "这是 <strong>“重点”</strong> 内容"),
+        ("<b>注意：</b>这里", "<strong>注意：</strong> 这里"),
+        ("日本語<span><em>「強調」</em></span>です", "日本語 <em>「強調」</em> です"),
+        ("日本語<em>強調</em>です", "日本語<em>強調</em>です"),
+        ("(<b>Note:</b>), x", "(<strong>Note:</strong>), x"),
+        ("&gt;_&lt; 好", "&gt;_&lt; 好"),
+    ],
+)
+def test_text_without_spaces_shows_no_stray_marks(source, shown):
+    assert render_markdown(from_html(source)) == f"<p>{shown}</p>\n"

@@ -1,11 +1,12 @@
-"""Retention: rejected comments lose their author and their text, and keep their row."""
+"""Retention: rejected comments lose their author and their text, and old votes and reports their guest."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
 from vetka.actions import tree
-from vetka.actions.batches import BATCH_SIZE, perform_in_turn
+from vetka.actions.bans import NETWORK_RETENTION
+from vetka.actions.batches import BATCH_SIZE, batches, perform_in_turn
 from vetka.actions.unit import Unit, perform
 from vetka.domain import clock
 from vetka.domain.actors import OPERATOR, Actor, Permission
@@ -50,12 +51,24 @@ def purge(site: Site, actor: Actor = OPERATOR, *, all_spam: bool = False, dry_ru
         done.anonymised += len(rows)
         done.spam += sum(row.is_spam for row in rows)
     if not dry_run:
-        if done.anonymised:
+        unlinked = _unlink_guests(site, started - NETWORK_RETENTION)
+        if done.anonymised or unlinked:
             scrub(site.db)
         perform(site, lambda unit: _record(unit, actor, started, done.anonymised))
         log.info("purged", anonymised=done.anonymised, spam=done.spam)
     done.duration_seconds = round((clock.now() - started) / clock.SECOND, 3)
     return done
+
+
+def _unlink_guests(site: Site, before: int) -> bool:
+    """No request to be forgotten can name a network address, so its hashes must go by themselves."""
+    with site.db.read() as tx:
+        reports, votes = list(retention.guest_reports(tx, before)), list(retention.guest_votes(tx, before))
+    for ids in batches(reports):
+        perform_in_turn(site, lambda unit: retention.unlink_reports(unit.tx, ids))  # noqa: B023
+    for cast in batches(votes):
+        perform_in_turn(site, lambda unit: retention.unlink_votes(unit.tx, cast))  # noqa: B023
+    return bool(reports or votes)
 
 
 def _candidates(site: Site, now: int, all_spam: bool) -> Iterator[list[str]]:

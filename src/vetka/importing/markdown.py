@@ -137,6 +137,7 @@ class _Writer:
         self._open: list[tuple[Mapping[str, str], list[str]]] = [({}, [])]
         self._text.clear()
         self._too_deep = 0
+        self._after_punctuation = False
         self._numbers: list[int | None] = []
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
@@ -178,6 +179,9 @@ class _Writer:
     def _flush(self) -> None:
         text = "".join(self._text)
         self._text.clear()
+        if self._after_punctuation:
+            self._after_punctuation = False
+            text = f" {text}" if text[:1].isalnum() else text
         if not self._in_code():
             if "\n" in text and text.isspace() and self._between_rows():
                 return
@@ -204,7 +208,7 @@ class _Writer:
             case "block":
                 return f"\n\n{content}\n\n"
             case "**" | "*" | "~~":
-                return content if kind in self._kinds else pieces.emphasis(kind, content)
+                return content if kind in self._kinds else self._emphasis(kind, content)
             case "a":
                 return pieces.link(content, attributes.get("href", ""))
             case "code" if "\n" not in content.strip():
@@ -229,6 +233,15 @@ class _Writer:
                 return content if CODE_BREAK in content else f"{content.strip()} | "
         return f"“{content}”"
 
+    def _emphasis(self, mark: str, content: str) -> str:
+        """A mark between punctuation and a letter is text to Markdown, so it gets a space on the outside."""
+        written = pieces.emphasis(mark, content)
+        self._after_punctuation = _is_punctuation(content[-1:])
+        if _is_punctuation(content[:1]):
+            before = next((parts[-1] for _, parts in reversed(self._open) if parts), "")
+            return f" {written}" if before[-1:].isalnum() else written
+        return written
+
     def _media(self, attributes: Mapping[str, str]) -> str:
         label = attributes.get("alt") or attributes.get("title") or ""
         if label and "a" in self._kinds:
@@ -246,6 +259,10 @@ class _Writer:
         if self._numbers and (number := self._numbers[-1]) is not None:
             marker, self._numbers[-1] = f"{number}. ", number + 1
         return pieces.indented(content, marker, " " * len(marker)) + "\n"
+
+
+def _is_punctuation(character: str) -> bool:
+    return bool(character.strip()) and not character.isalnum()
 
 
 def _as_code_if_dangerous(found: re.Match[str]) -> str:

@@ -17,7 +17,7 @@ _SPACES = re.compile(r"[ \t]{2,}|\t")
 _EMPTY_LINES = re.compile("\n\n\n+")
 _URL = re.compile(r"(https?://\S+)")
 _MAYBE_SYNTAX = re.compile(r"[*_`\\~\]]")
-_ALWAYS_SYNTAX = re.compile(r"\\(?=[!-/:-@\[-`{-~\n]|$)|\](?=\()")
+_ALWAYS_SYNTAX = re.compile(r"\\(?=[!-/:-@\[-`{-~\n]|$)|\](?=\()|(?m:^>(?=_))")  # the last is a face: >_<
 # These are syntax only in pairs. A lone `*`, `snake_case` and `a * b` stay as they are.
 _PAIRED_SYNTAX = [
     re.compile(pattern)
