@@ -2,7 +2,7 @@ from uuid import uuid4
 
 import pytest
 
-from tests.support.api import ARTICLE, POST, as_user, ok, refused
+from tests.support.api import ARTICLE, POST, as_user, ok, refused, where
 from tests.support.planting import plant
 from vetka.domain import clock
 from vetka.store import outbox
@@ -158,6 +158,13 @@ def test_targets_in_bulk_are_all_or_nothing(api):
     assert [target["commentable_id"] for target in every(api, "/targets")] == list("0123456")
     assert len(ok(api.admin("POST", "/targets/bulk", {"items": items}))["data"]) == 1000
     ok(api.submit(target=("item", 999)), 201)
+
+
+def test_a_target_named_twice_in_bulk_gets_both_changes(api):
+    items = [where(ARTICLE) | details for details in ({"title": "First"}, {"closed": True})]
+    ok(api.admin("POST", "/targets/bulk", {"items": items}))
+    [target] = every(api, "/targets")
+    assert (target["title"], target["closed"]) == ("First", True)
 
 
 def test_a_types_settings_override_the_sites(api):

@@ -2,10 +2,12 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict
+from functools import partial
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
+from vetka.actions.batches import batches, perform_in_turn
 from vetka.actions.unit import Unit, perform
 from vetka.domain.actors import Actor, Permission
 from vetka.domain.comments import Comment
@@ -17,6 +19,8 @@ from vetka.domain.text import clean_name
 from vetka.site import Site
 from vetka.store import comments, targets
 from vetka.store.sql import Tx
+
+_BATCH_SIZE = 100
 
 Details = Mapping[str, Any]
 """Any of `status`, `title`, `url`, `owner_email` and `closed`. What is left out keeps its value."""
@@ -36,12 +40,32 @@ class TargetDetails(Form):
 
 
 def put_targets(site: Site, actor: Actor, items: Iterable[tuple[TargetKey, Details]]) -> list[Target]:
+    """Many take several writes, so that comments are not kept waiting. A repeat after a failure is safe."""
     actor.require(Permission.SYNC)
-    return perform(site, lambda unit: [put_target(unit, key, details) for key, details in items])
+    return [
+        target
+        for batch in batches(items, _BATCH_SIZE)
+        for target in perform_in_turn(site, partial(_put_batch, batch))
+    ]
+
+
+def _put_batch(batch: list[tuple[TargetKey, Details]], unit: Unit) -> list[Target]:
+    known = targets.find_many(unit.tx, [key for key, _ in batch])
+    latest: dict[int, Target] = {}  # one target may come twice, also under an alias
+    stored = []
+    for key, details in batch:
+        old = known.get(key)
+        new = _put(unit, key, old and latest.get(old.id, old), details)
+        known[key] = latest[new.id] = new
+        stored.append(new)
+    return stored
 
 
 def put_target(unit: Unit, key: TargetKey, details: Details) -> Target:
-    old = targets.find(unit.tx, key)
+    return _put(unit, key, targets.find(unit.tx, key), details)
+
+
+def _put(unit: Unit, key: TargetKey, old: Target | None, details: Details) -> Target:
     if old is None:
         new = targets.create(unit.tx, key, unit.now, details)
     elif (new := old._replace(**details)) == old:
