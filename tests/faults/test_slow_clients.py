@@ -56,6 +56,15 @@ def test_heads_are_bounded_in_size_and_in_number_of_headers(busy_server):
         assert status(b"X: x\r\n" * MAX_HEADERS + b"X: x" + ending) == b"431"
 
 
+def test_a_refused_body_may_be_finished_but_not_go_on_for_ever(busy_server):
+    with connect(busy_server, POST.replace(b"262144", b"900000000")) as client:
+        assert client.recv(4096).startswith(b"HTTP/1.1 413")
+        for _ in range(100):
+            client.sendall(b"x" * 10_000)
+        with pytest.raises(ConnectionError):
+            client.sendall(b"x" * 50_000_000)
+
+
 def test_pipelined_requests_are_not_queued(busy_server):
     answer = rest_of(connect(busy_server, (HEALTH + b"\r\n") * 100))
     assert (answer.count(b"HTTP/1.1 "), b"connection: close" in answer) == (1, True)

@@ -40,7 +40,8 @@ def test_a_proxy_passes_everything_through(proxy, spawn, tmp_path):
 
         etag = api.read().headers["etag"]
         assert api.read(headers={"If-None-Match": etag}).status_code == 304
-        refused(api.submit("x" * 300_000), 413, "PAYLOAD_TOO_LARGE")
+        for _ in range(10):  # the refusal races with the rest of the body
+            refused(api.submit("x" * 900_000), 413, "PAYLOAD_TOO_LARGE")
         pages = [f"{SITE}/{'я' * 80}/{number}" for number in range(100)]
         counts = api.get(
             "/api/v1/comments/counts", params={"commentable_type": "url", "commentable_id": pages}

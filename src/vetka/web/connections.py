@@ -9,6 +9,7 @@ import asyncio
 import resource
 from collections import OrderedDict
 from time import monotonic
+from types import SimpleNamespace
 
 from prometheus_client import Counter
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
@@ -25,6 +26,7 @@ MAX_BUFFERED_BYTES = 16 << 20
 """For all unfinished requests together, and again for all stalled answers."""
 
 _STALLED_SECONDS = 3
+_MAX_IGNORED_BYTES = 2 << 20
 _HEAD_TOO_LARGE = (
     b"HTTP/1.1 431 Request Header Fields Too Large\r\n"
     b"content-length: 0\r\ncache-control: no-store\r\nconnection: close\r\n\r\n"
@@ -179,16 +181,31 @@ class BoundedConnection(HttpToolsProtocol):
             super().send_400_response(msg)
 
     def _parse(self, data: bytes | memoryview) -> None:
-        if not self._listening:
-            return
         self._received += len(data)
+        if not self._listening:
+            if self._received > _MAX_IGNORED_BYTES:
+                self.transport.close()
+            return
         super().data_received(data)
         if not (self._received and self._listening):
             return
         if len(self.headers or ()) > MAX_HEADERS or (self.in_head and self._received >= MAX_HEAD_BYTES):
             self._refuse_head()
+            return
+        if not self.in_head and self.cycle.transport is self.transport:
+            # uvicorn has no hook for the close that follows an answer.
+            self.cycle.transport = SimpleNamespace(  # type: ignore[assignment]
+                write=self.transport.write, is_closing=self.transport.is_closing, close=self._close_gently
+            )
+        _crowd.hold(self, self._received)
+
+    def _close_gently(self) -> None:
+        """Closing while a body is arriving would reset the connection, and a proxy would lose our refusal."""
+        if self.in_head or self.transport.is_closing():
+            self.transport.close()
         else:
-            _crowd.hold(self, self._received)
+            self._listening = False
+            self.transport.write_eof()  # the keep-alive timer closes it, if the client does not
 
     def _refuse_head(self) -> None:
         self.transport.write(_HEAD_TOO_LARGE)
