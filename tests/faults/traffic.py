@@ -88,11 +88,8 @@ class Traffic:
                 comment = self._post(api, writer, f"Text {writer}-{number}.", target, parent)
                 for status in rng.choice([[], ["approved"], ["rejected"], ["approved", "rejected"]]):
                     self._decide(api, comment, status)
-                    page = self._answer(api.read, target, sort="newest", limit=50, replies_limit=0)
-                    if status == "rejected":
-                        assert self.texts[comment] not in page.text, "a stale page"
-                    elif parent is None and len(ok(page)["data"]) < 50:
-                        assert self.texts[comment] in page.text, "a stale page"
+                    if parent is None:
+                        self._check_page(api, target, comment)
                 if self.statuses[comment] == "approved":
                     parents[target].append(comment)
 
@@ -111,6 +108,13 @@ class Traffic:
         assert ok(response)["data"]["status"] == status
         self.statuses[comment] = status
         self.decisions[comment] += 1
+
+    def _check_page(self, api, target, root):
+        page = ok(self._answer(api.read, target, sort="newest", limit=50, replies_limit=0))
+        if page["meta"]["has_more"] and root < page["data"][-1]["id"]:
+            return  # the other writers have pushed it off the first page
+        shown = self.texts[root] in [node["body"] for node in page["data"]]
+        assert shown == (self.statuses[root] == "approved"), "a stale page"
 
     def _answer(self, request, *arguments, **options):
         while not self._abandoned.is_set():
