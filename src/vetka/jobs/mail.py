@@ -74,7 +74,7 @@ class Mailer:
         except smtplib.SMTPResponseException as error:
             raise DeliveryError(f"The mail server refused the message ({error.smtp_code})") from error
         except smtplib.SMTPNotSupportedError as error:
-            raise DeliveryError(f"The mail server lacks a feature: {error}") from error
+            raise DeliveryError(f"The mail server lacks a feature: {error}") from None
         except OSError as error:
             raise DeliveryError(f"The mail server did not answer ({type(error).__name__})") from error
 

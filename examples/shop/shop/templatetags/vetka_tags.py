@@ -13,11 +13,11 @@ register = template.Library()
 def product_comments(product: Product) -> str:
     """The same HTML for everyone, so the page can be cached. The script asks `token-url` who is reading."""
     return format_html(
-        '<vetka-comments type="product" target="{}" token-url="{}" sign-in-url="{}">{}</vetka-comments>'
-        '<script src="{}/embed.js" defer></script>',
+        '<script src="{}/embed.js"></script>'
+        '<vetka-comments type="product" target="{}" token-url="{}" sign-in-url="{}">{}</vetka-comments>',
+        settings.VETKA_URL,
         product.pk,
         reverse("comments-token"),
         reverse("sign-in"),
         comments().render_block("product", product.pk),
-        settings.VETKA_URL,
     )
