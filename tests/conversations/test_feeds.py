@@ -52,6 +52,14 @@ def test_a_threads_feed_holds_its_approved_comments_newest_first(api):
     assert ids(feed(api, **where(ARTICLE))) == [reply]
 
 
+def test_a_link_that_decodes_to_control_characters_spoils_no_feed(api):
+    api.open_up()
+    api.configure(site_feed_enabled=True)
+    api.register(url=f"{SITE}/\uffff")
+    comment = api.comment("See https://example.org/%01%0C%EF%BF%BE")
+    assert ids(feed(api, **where(ARTICLE))) == latest(api) == [comment]
+
+
 def test_a_threads_feed_is_a_public_read_like_any_other(start):
     api = start(public_url="https://example.org/comments")
     refused(api.get("/feeds/thread.atom", params=where(ARTICLE)), 404, "TARGET_NOT_FOUND")

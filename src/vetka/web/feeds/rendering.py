@@ -1,5 +1,6 @@
 """Entries as Atom, as JSON and as HTML."""
 
+import re
 from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
@@ -16,6 +17,9 @@ from vetka.i18n.templates import new_environment
 from vetka.reading.latest import Entry
 from vetka.web.answers import View
 from vetka.web.nodes_json import Format, node_json
+
+# Texts are stored without these, but a link's `%01` is shown decoded, and one would spoil the whole feed.
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 class Item(NamedTuple):
@@ -56,7 +60,7 @@ def render(template: str, view: View, settings: Settings, entries: list[Entry], 
     translate = view.translator(settings)
     items = [_item(view, entry, translate) for entry in entries]
     page = _environment(view.locale(settings)).get_template(template)
-    return page.render(values, items=items, base=view.base_url).encode()
+    return _NOT_IN_XML.sub("\ufffd", page.render(values, items=items, base=view.base_url)).encode()
 
 
 def _item(view: View, entry: Entry, translate: Callable[[str], str]) -> Item:
