@@ -1,9 +1,12 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from tests.signin.helpers import (
     READER,
     ask_for_code,
     by_mail,
+    by_provider,
     error_in,
     find,
     mine,
@@ -11,8 +14,9 @@ from tests.signin.helpers import (
     send_form,
     token_in,
 )
-from tests.support.api import SITE, as_staff, as_user, bearer, ok, refused
+from tests.support.api import SITE, as_staff, as_user, bearer, ok, refused, wait_until
 from vetka.domain import clock
+from vetka.web.threads import Lane, Lanes
 
 
 def later(monkeypatch, span):
@@ -65,6 +69,46 @@ def test_mails_are_limited_by_recipient_and_by_sender(api, mailbox):
     answers = [send_form(api, "mail", email=f"n{n}@example.org", network="192.0.2.99") for n in range(11)]
     assert [answer.status_code for answer in answers] == [200] * 10 + [422]
     assert len(mailbox.messages) == 13
+
+
+def test_every_spelling_of_a_domain_is_one_account_and_one_limit(api, mailbox):
+    comment = api.comment(headers=by_mail(api, mailbox, "reader@пример.example"))
+    for domain in ("xn--e1afmkfd.example", "пример.\uff45xample"):
+        assert ok(mine(api, by_mail(api, mailbox, f"reader@{domain}")))["comments"][0]["id"] == comment
+    assert "too often" in error_in(send_form(api, "mail", email="reader@пример.e\uff58ample"), 422)
+    assert "Enter an email address" in error_in(send_form(api, "mail", email="reader@xn--0.example"), 422)
+
+
+def test_one_network_cannot_use_up_an_inboxs_day(api, monkeypatch):
+    statuses = []
+    for _ in range(21):
+        statuses.append(send_form(api, "mail", email=READER).status_code)
+        later(monkeypatch, clock.HOUR)
+    assert statuses == [200] * 10 + [422] * 11
+    assert send_form(api, "mail", email=READER, network="192.0.2.2").status_code == 200
+
+
+def test_a_mail_server_that_hangs_holds_up_nobody_else(api, mailbox):
+    api.site.part(Lanes).outside = Lane("outside", threads=1, queue=1)
+    mailbox.hanging = True
+    with ThreadPoolExecutor() as pool:
+        asking = pool.submit(send_form, api, "mail", email=READER)
+        wait_until(lambda: mailbox.arrivals)
+        try:
+            ok(api.submit(headers=by_provider(api, "github")), 201)
+        finally:
+            mailbox.hanging = False
+        assert asking.result().status_code == 200
+
+
+def test_with_no_public_url_the_window_answers_to_any_name_but_mails_none(api, start, mailbox):
+    name = api.url.replace("127.0.0.1", "localhost")
+    headers = {"Host": name.removeprefix("http://"), "Origin": name}
+    asking = {"params": {"origin": name}, "data": {"email": READER}, "headers": headers}
+    assert api.post("/sign-in/mail", **asking).status_code == 200
+    assert "localhost" not in mailbox.messages[0].text
+    public = start(public_url="https://comments.example.org", mail_sign_in=True, **mailbox.config)
+    assert "not allowed" in error_in(public.post("/sign-in/mail", **asking), 403)
 
 
 def test_a_bad_address_or_a_failed_mail_keeps_what_was_typed(api, mailbox):

@@ -5,7 +5,7 @@ import jwt
 import pytest
 
 from tests.signin.helpers import READER, by_mail, by_provider, error_in, mine, own_data, token_in, way_back
-from tests.signin.providers import CLIENT_SECRET, new_key, running_providers, signing
+from tests.signin.providers import CLIENT_ID, CLIENT_SECRET, new_key, running_providers, signing
 from tests.support.api import SITE, as_user, ok, refused
 from vetka.config import Config
 from vetka.domain.errors import SetupError
@@ -52,6 +52,11 @@ def test_only_a_verified_address_is_kept(api, providers, method, verified):
     assert account(api, method)["email"] == (READER if verified else None)
 
 
+def test_an_id_token_may_have_other_audiences_too(api, providers):
+    providers.claims |= {"aud": ["another client", CLIENT_ID], "azp": CLIENT_ID}
+    assert account(api, "oidc")["name"] == "Sample Reader"
+
+
 def test_a_sparse_profile_is_enough(api, providers):
     providers.claims |= {"name": None}
     providers.userinfo |= {
@@ -69,6 +74,7 @@ FAULTS = {
     "nonce": lambda p: p.claims.update(nonce="another"),
     "no nonce": lambda p: p.claims.update(nonce=None),
     "audience": lambda p: p.claims.update(aud="another client"),
+    "audience, with us as azp": lambda p: p.claims.update(aud="another client", azp=CLIENT_ID),
     "issuer": lambda p: p.claims.update(iss="https://elsewhere.example"),
     "expired": lambda p: p.claims.update(exp=1000),
     "subject": lambda p: p.claims.update(sub="a\0b"),

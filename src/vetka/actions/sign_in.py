@@ -4,7 +4,11 @@ import hashlib
 import hmac
 import re
 import secrets
+import unicodedata
+from contextlib import suppress
 from typing import NamedTuple
+
+import idna
 
 from vetka.actions.authors import remember
 from vetka.actions.unit import Unit, perform
@@ -55,20 +59,28 @@ def count_provider_trip(site: Site, actor: Actor) -> None:
 
 def new_challenge(site: Site, actor: Actor, typed: str) -> Challenge:
     """The answer is the same whether or not the address has an account."""
-    email = email_key(typed)
-    if not is_plain_address(email):
-        raise invalid("email", NOT_AN_ADDRESS)
-    local, _, domain = email.rpartition("@")
+    local, domain = _address_parts(typed)
     # Tags and dots usually lead to the same inbox, so they count against the same limit.
-    inbox = f"{local.partition('+')[0].replace('.', '')}@{domain}"
+    inbox = f"{unicodedata.normalize('NFKC', local).partition('+')[0].replace('.', '')}@{domain}"
 
     def issue(unit: Unit) -> Challenge:
         unit.throttle("codes from", f"{actor.network}", 10, clock.HOUR)
         unit.throttle("codes to", inbox, 3, CODE_LIFETIME)
         unit.throttle("codes to, daily", inbox, 20, clock.DAY)
-        return Challenge(email, secrets.token_urlsafe(16), unit.now + CODE_LIFETIME)
+        # One network cannot use up the inbox's day, and so cannot lock its owner out until tomorrow.
+        unit.throttle("codes from and to", f"{actor.network} {inbox}", 10, clock.DAY)
+        return Challenge(f"{local}@{domain}", secrets.token_urlsafe(16), unit.now + CODE_LIFETIME)
 
     return perform(site, issue)
+
+
+def _address_parts(typed: str) -> tuple[str, str]:
+    """The domain in one spelling. Mail reaches it by many, and each would have its own limits."""
+    if is_plain_address(email := email_key(typed)):
+        local, _, domain = email.rpartition("@")
+        with suppress(UnicodeError):
+            return local, idna.decode(idna.encode(domain, uts46=True))
+    raise invalid("email", NOT_AN_ADDRESS)
 
 
 def redeem(site: Site, challenge: Challenge, typed_code: str, typed_name: str) -> str:

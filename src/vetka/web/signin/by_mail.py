@@ -29,12 +29,10 @@ async def send_code(window: Window) -> Response:
     )
     # The mail holds nothing that the visitor typed, so it cannot carry a message to a stranger.
     values = {"code": challenge.code(site), "minutes": CODE_LIFETIME // clock.MINUTE}
-    # With no base URL, our own origin is known only from `Host`, which the visitor chooses.
-    is_configured = site.config.base_url or window.origin in site.config.allowed_origins
-    origin = window.origin if is_configured else ""
+    origin = window.origin if window.is_configured(window.origin) else ""
     subject, text = render("code.txt", window.locale, origin=origin, **values).split("\n", 1)
     try:
-        await call.lanes.outside.run(send_mail, site, challenge.email, subject, text)
+        await window.wait_on("mail", send_mail, site, challenge.email, subject, text)
     except DeliveryError as error:
         log.warning("sign_in_failed", provider="mail", reason=str(error))
         raise Refusal(Code.INTERNAL_ERROR, _NOT_SENT, status=502) from None

@@ -26,7 +26,7 @@ _DECLINED = N_("The sign-in was cancelled.")
 async def leave(window: Window) -> Response:
     call, method = window.call, await _method(window)
     attempt = Attempt.new()
-    response = RedirectResponse(await call.lanes.outside.run(_start, call, method, attempt), 303)
+    response = RedirectResponse(await window.wait_on(method, _start, call, method, attempt), 303)
     # The window is a top-level page of ours, so this is a first-party cookie.
     response.set_cookie(
         _COOKIE,
@@ -54,7 +54,7 @@ async def come_back(window: Window) -> Response:
         raise Refusal(Code.FORBIDDEN, _STALE)
     if "code" not in call.query:
         raise Refusal(Code.FORBIDDEN, _DECLINED)
-    user = await call.lanes.outside.run(_finish, call, method, attempt)
+    user = await window.wait_on(method, _finish, call, method, attempt)
     response = window.hand_over(await call.write(admit, call.site, user))
     response.delete_cookie(_COOKIE, _cookie_path(call, method))
     return response

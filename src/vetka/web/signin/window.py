@@ -6,6 +6,7 @@ that we name, and we name only an allowed one. No cookie of ours is needed insid
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from typing import ParamSpec, TypeVar
 from urllib.parse import urlencode
 
 from fastapi import APIRouter, Request
@@ -16,10 +17,15 @@ from vetka.auth.providers import provider_names
 from vetka.config import origin_of
 from vetka.domain.errors import N_, Code, Refusal
 from vetka.i18n import translations
+from vetka.site import Site
 from vetka.web.call import Call, call_of
 from vetka.web.origins import is_own_origin
 from vetka.web.problems import as_refusal, refusal_headers, refusal_locale
 from vetka.web.signin.rendering import render
+from vetka.web.threads import Lane
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 router = APIRouter(include_in_schema=False)
 
@@ -29,6 +35,13 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
 }
 _UNKNOWN_SITE = N_("This site is not allowed to use these comments. Sign in from a page that shows them.")
+
+
+class _Lanes(dict[str, Lane]):
+    """Threads for each way. On the shared ones, a server that hangs would hold up every check of a token."""
+
+    def __init__(self, site: Site) -> None:
+        super().__init__({way: Lane(way, threads=4, queue=32) for way in site.config.sign_in_methods})
 
 
 @dataclass
@@ -43,12 +56,23 @@ class Window:
     typed: dict[str, str] = field(default_factory=dict)
 
     def open_for(self, origin: str) -> None:
-        config = self.call.site.config
-        # Our own origin shows the block too: the demo does, and a host that has mounted us.
-        ours = origin_of(config.base_url or str(self.request.base_url))
-        if origin != ours and origin not in config.allowed_origins:
+        # Our own origin shows the block too: the demo does, and a host that has mounted us. With no public
+        # URL it is whatever the browser calls us, such as `localhost` for a server bound to 127.0.0.1.
+        is_ours = not self.call.site.config.public_url and origin == origin_of(str(self.request.base_url))
+        if not (is_ours or self.is_configured(origin)):
             raise Refusal(Code.FORBIDDEN, _UNKNOWN_SITE)
         self.origin = origin
+
+    def is_configured(self, origin: str) -> bool:
+        """Whether the owner has named this origin. Any other comes from `Host`, which the visitor chooses."""
+        config = self.call.site.config
+        return origin in config.allowed_origins or bool(
+            config.base_url and origin == origin_of(config.base_url)
+        )
+
+    async def wait_on(self, method: str, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Run `work`, which talks to the mail server or the provider behind `method`."""
+        return await self.call.site.part(_Lanes)[method].run(work, *args, **kwargs)
 
     def require_method(self, method: str) -> None:
         if method not in self._methods:
