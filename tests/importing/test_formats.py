@@ -93,6 +93,14 @@ def test_stray_output_before_the_declaration_and_unquoted_ids(read):
     assert read("disqus", damaged).content() == read("disqus", clean).content()
 
 
+def test_emoji_written_as_two_references_are_joined_wherever_a_piece_ends(read, monkeypatch):
+    name = "&#55357;&#56832;&#xD83D;&#xDE00;" * 20 + " &#55357; half"
+    file = s.disqus(s.disqus_thread(1), s.disqus_post(10, 1).replace("Reader", name))
+    for size in range(60, 78):
+        monkeypatch.setattr("vetka.importing.files.CHUNK", size)
+        assert read("disqus", file).by_id["10"].name == "😀" * 40 + " \ufffd half"
+
+
 def test_a_reply_to_a_pingback_is_a_root_and_no_orphan(read):
     got = read("wordpress", s.wxr(s.wp_item(s.wp_comment(2, parent=1), s.wp_comment(1, type="pingback"))))
     assert [(c.external_id, c.parent_external_id) for c in got.comments] == [("2", "")]

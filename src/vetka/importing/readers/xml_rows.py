@@ -20,6 +20,8 @@ _CONTROLS = bytes(set(range(32)) - {9, 10, 13})
 _FORBIDDEN = re.compile(rb"&#(?:0*(?:[0-8]|1[124-9]|2\d|3[01])|x0*(?:[0-8bcefBCEF]|1[\da-fA-F]));")
 _NON_CHARACTERS = re.compile(rb"\xef\xbf[\xbe\xbf]")
 _UNQUOTED_ID = re.compile(rb" dsq:id=(\d{1,20})(?= ?/?>)")
+# An emoji as two references to its UTF-16 halves. The look-ahead waits until both can have been read.
+_HALVES = re.compile(rb"(?:&#(?:5[5-7]\d{3}|x[dD][89a-fA-F][\da-fA-F]{2});){1,2}+(?=.{9})", re.DOTALL)
 _HELD = 40
 
 
@@ -52,18 +54,26 @@ def _mended(chunks: Iterator[bytes]) -> Iterator[bytes]:
     held = content_start(next(chunks, b""))
     for chunk in chunks:
         # Hold the end back, or a reference could be split between two pieces.
-        held = _without_forbidden(held + chunk)
+        held = _repaired(held + chunk)
         yield held[:-_HELD]
         held = held[-_HELD:]
-    yield _without_forbidden(held)
+    yield _repaired(held)
 
 
-def _without_forbidden(data: bytes) -> bytes:
+def _repaired(data: bytes) -> bytes:
     if b"\xef" in data:
         data = _NON_CHARACTERS.sub(b"", data)
     if b" dsq:id=" in data:
         data = _UNQUOTED_ID.sub(rb' dsq:id="\1"', data)
-    return _FORBIDDEN.sub(b"", data.translate(None, _CONTROLS))
+    if b"&#" in data:
+        data = _FORBIDDEN.sub(b"", _HALVES.sub(_joined, data))
+    return data.translate(None, _CONTROLS)
+
+
+def _joined(halves: re.Match[bytes]) -> bytes:
+    numbers = re.findall(rb"#(x?)(\w+)", halves[0])
+    units = b"".join(int(digits, 16 if is_hex else 10).to_bytes(2) for is_hex, digits in numbers)
+    return units.decode("utf-16-be", errors="replace").encode("ascii", errors="xmlcharrefreplace")
 
 
 @lru_cache(maxsize=4096)
