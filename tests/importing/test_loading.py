@@ -11,10 +11,12 @@ from tests.importing.samples import PAGE, as_csv, disqus, disqus_post, disqus_th
 from tests.importing.stored import THREAD, by_body, counts, everything, problems, shape, stored
 from tests.support.api import as_user, ok, refused
 from vetka.actions.authors import address_digest, user_digest
+from vetka.actions.move import move_targets
 from vetka.actions.unit import perform
-from vetka.domain.actors import HOST, Actor, Role
+from vetka.domain.actors import HOST, OPERATOR, Actor, Role
 from vetka.domain.errors import Refusal
 from vetka.domain.paths import MAX_DEPTH
+from vetka.domain.targets import parse_target
 from vetka.importing import loader
 from vetka.importing.preparing import Options, prepared
 from vetka.store import authors
@@ -158,9 +160,12 @@ def test_an_import_needs_the_manage_permission(site, tmp_path):
         loader.load(site, Actor(role=Role.MANAGER), *staged)
 
 
-def test_comments_of_an_unknown_thread_wait_out_of_sight(api, run):
+@pytest.mark.parametrize("page", [PAGE, f"{PAGE}/new"])
+def test_comments_of_an_unknown_thread_are_hidden_until_it_is_moved(api, site, run, page):
     file = disqus(disqus_thread(1), disqus_post(10, 1), disqus_post(11, 99))
     assert problems(run(file, "disqus")) == [("11", "THREAD_NOT_FOUND")]
     assert shape(api.thread(THREAD)["data"]) == ["Text 10"]
+    move_targets(site, OPERATOR, [(parse_target("unplaced:disqus-99"), parse_target(page))])
+    assert shape(api.thread(("url", page))["data"])[-1] == "Text 11"
     again = run(file, "disqus")
     assert (counts(again), again.problems) == ((0, 0, 2), [])

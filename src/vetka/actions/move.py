@@ -23,6 +23,9 @@ from vetka.store.tree import pinned
 Outcome = Literal["moved", "merged", "unchanged", "refused"]
 Pair = tuple[TargetKey, TargetKey]
 
+UNPLACED = "unplaced"
+"""The type of targets that hide imported comments only because their page is unknown. A move shows them."""
+
 _MOVES_IN_WRITE = 20
 
 
@@ -129,7 +132,8 @@ def _plan(old: Target | None, new: Target | None, pair: Pair, force: bool) -> tu
         return ("moved" if old.key == source != destination else "unchanged"), None
     if old.key != source:
         return "refused", f"It has already moved to {old.key}."
-    if new and new.is_published and old.total and not (old.is_published or force):
+    may_show = old.is_published or source.type == UNPLACED or force
+    if new and new.is_published and old.total and not may_show:
         return "refused", f"It is {old.status}, and a merge would publish its comments. Add --force to merge."
     return ("merged" if new else "moved"), None
 
@@ -171,7 +175,8 @@ def _rename(unit: Unit, target: Target, key: TargetKey, *, is_alias: bool) -> No
     link = target.link
     if key.type == URL and _below(link, key.id) != "":
         link = None
-    targets.describe(unit.tx, target._replace(url=link))
+    status = "published" if target.key.type == UNPLACED != key.type else target.status
+    targets.describe(unit.tx, target._replace(url=link, status=status))
     unit.touch(target.id)
     unit.emit(ThreadChanged(*target.key, target.key.cache_tag))
 

@@ -4,13 +4,13 @@ import shlex
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from vetka.actions.move import UNPLACED
 from vetka.actions.unit import Unit
 from vetka.domain.comments import Change, Comment
 from vetka.domain.paths import MAX_DEPTH
 from vetka.domain.tree import place
 from vetka.importing import merging
 from vetka.importing.people import People
-from vetka.importing.placing import UNPLACED
 from vetka.importing.rehanging import Move
 from vetka.importing.report import Report
 from vetka.importing.staging import Stage, Staged, digest

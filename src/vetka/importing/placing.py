@@ -8,15 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from vetka.actions.move import UNPLACED
 from vetka.domain.errors import Refusal
 from vetka.domain.targets import MAX_TITLE_LENGTH, URL, TargetKey, parse_target, target_key
 from vetka.domain.urls import normal_url
 from vetka.importing.files import SourceFile
 from vetka.importing.readers.csv_rows import read_cells, read_lines
 from vetka.importing.records import BadFile, BadRow, Thread
-
-UNPLACED = "unplaced"
-"""The type of the hidden targets that keep comments whose page nobody knows."""
 
 _HAS_SCHEME = re.compile(r"[a-zA-Z][\w+.-]*://")
 _STARTS_WITH_HOST = re.compile(r"(?:localhost|[^/?#\s]+\.(?!html?\b|php\b)\w+)(?::\d+)?(?:[/?#]|$)")

@@ -82,7 +82,7 @@ class Profile(BaseModel):
     text: Literal["plain", "markdown", "html"] = "plain"
     date_format: str | None = None
     timezone: str = "UTC"
-    encoding: str | None = None
+    encoding: str | None = Field(None, pattern=r"^[\w .:-]*$")
     statuses: dict[str, SourceStatus] = {}
     comments: Comments
     threads: Threads | None = None

@@ -6,8 +6,9 @@ from hashlib import blake2b
 from itertools import islice
 from typing import NamedTuple
 
+from vetka.actions.move import UNPLACED
 from vetka.domain.targets import URL, TargetKey
-from vetka.importing.placing import UNPLACED, Page, Placer, host_of
+from vetka.importing.placing import Page, Placer, host_of
 from vetka.importing.records import Author, BadRow, Comment, SourceStatus, Thread
 from vetka.importing.report import Report
 from vetka.importing.tree import Forest
