@@ -83,3 +83,11 @@ def test_the_memo_is_bounded():
     for number in range(3000):
         render_markdown(f"n{number} " + "x" * 1000)
     assert 0 < sum(len(text) + len(html) for text, html in markup._memo.items()) <= markup._MEMO_CHARACTERS
+
+
+def test_a_links_text_is_decoded_only_into_visible_characters():
+    assert ">https://example.org/я<" in render_markdown("https://example.org/%D1%8F")
+    for hidden in "%01", "%E2%80%AE":
+        url = f"https://example.org/{hidden}"
+        assert f">{url}<" in render_markdown(url)
+        assert f">{url}<" in render_markdown(f"<{url}>")

@@ -51,6 +51,11 @@ class _Parser(MarkdownIt):
         scheme, colon, _ = url.partition(":")
         return bool(colon) and scheme.lower() in _LINK_SCHEMES
 
+    def normalizeLinkText(self, link: str) -> str:
+        """Decoded for reading, unless that brings out control characters or reverses the text."""
+        decoded = super().normalizeLinkText(link)
+        return decoded if decoded.isprintable() else link
+
 
 @cache
 def _parser() -> MarkdownIt:
