@@ -18,6 +18,7 @@ from bench.workloads import new_posts
 
 API = "comments API"
 GZIP = {"Accept-Encoding": "gzip"}
+ASSETS = ("/embed.js", "/embed.css", "/embed/live.js")
 
 
 def measure(run: Run) -> Iterator[Row]:
@@ -38,7 +39,7 @@ def measure(run: Run) -> Iterator[Row]:
     if html.count(b"<article") < 40:
         raise BenchError("the block shows too few comments")
     yield Row(f"First HTML, thread of {size:,}", "KB", len(html) / 1000, target=at_most(150))
-    assets = sum(len(vetka.send(get(path, GZIP)).body) for path in ("/embed.js", "/embed.css"))
+    assets = sum(len(vetka.send(get(path, GZIP)).body) for path in ASSETS)
     yield Row("Script and CSS, gzipped", "bytes", assets, target=at_most(10_000))
 
     turns = [[saturate(vetka, seconds, reads=[page]) for page in _pages(vetka, usual)] for _ in range(rounds)]

@@ -1,6 +1,5 @@
 """The block's routes, over plain HTTP."""
 
-import gzip
 import re
 
 import pytest
@@ -53,14 +52,6 @@ def test_the_first_html_is_small_and_holds_one_level_of_replies(api):
     assert len(response.content) < 150_000
     assert "Deeper." not in response.text
     assert texts(parsed(response), ".vt-more")[:2] == ["Показать 1 ответ", "Показать ещё 2 ответа"]
-
-
-@on_sqlite
-def test_script_and_style_fit_their_budget(api):
-    modules = parsed(fetch(api)).cssselect("[data-module]:not(button):not([data-when])")
-    paths = ["embed.js", "embed.css", *(module.get("data-module") for module in modules)]
-    bodies = [api.get(f"/{path}").raise_for_status().content for path in paths]
-    assert sum(len(gzip.compress(body)) for body in bodies) <= 10_000
 
 
 def test_the_block_is_shared_and_follows_moderation(api):

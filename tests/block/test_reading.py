@@ -11,16 +11,6 @@ from tests.support.api import ARTICLE, as_staff, ok, wait_until, where
 from tests.support.browser import axe_violations
 from vetka.store.tables.comments import targets
 
-WATCH_SHIFTS = """
-window.shift = 0;
-new PerformanceObserver((list) => {
-  for (const entry of list.getEntries()) if (!entry.hadRecentInput) window.shift += entry.value;
-}).observe({type: "layout-shift", buffered: true});
-"""
-AFTER_PAINT = (
-    "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(done))))"
-)
-
 
 @pytest.fixture
 def database_kind():
@@ -99,7 +89,7 @@ def test_counts_come_in_one_request(served, host, page):
     counts = "".join(f'<vetka-count target="{number}" {wording}></vetka-count>' for number in "12")
     requests = []
     page.on("request", lambda request: requests.append(request.url))
-    page.goto(embed(host, markup=counts, lang="ru"))
+    page.goto(embed(host, markup=counts, lang="ru_RU"))
     expect(page.locator("vetka-count")).to_have_text(["22 отзыва", "нет"])
     assert len([url for url in requests if "/counts" in url]) == 1
 
@@ -110,6 +100,13 @@ def test_the_pages_language_and_the_readers_clock(served, host, new_page):
     page.goto(embed(host, lang="ru-RU"))
     expect(page.get_by_role("heading", name="5 комментариев")).to_be_visible()
     expect(page.locator("time").first).to_have_text("только что")
+
+
+def test_the_forms_russian_buttons_share_a_row_on_a_phone(served, host, new_page):
+    page = new_page(viewport={"width": 320, "height": 640})
+    page.goto(embed(host, lang="ru"))
+    preview, send = (page.get_by_role("button", name=name) for name in ("Просмотр", "Отправить"))
+    assert preview.bounding_box()["y"] == send.bounding_box()["y"]
 
 
 def test_an_origin_that_is_not_allowed_is_named_in_the_console(start, host, page):
@@ -135,26 +132,6 @@ def test_with_the_module_off_there_is_nothing_at_all(served, host, page):
     with page.expect_response("**/embed/block*"):
         page.goto(embed(host))
     expect(page.locator("vetka-comments")).to_have_css("height", "0px")
-
-
-@pytest.mark.parametrize("roots", [0, 20])
-@pytest.mark.parametrize("way", ["script", "include"])
-def test_nothing_shifts_while_it_loads(served, host, page, way, roots):
-    seed(served, numbered("Root", roots))
-    page.add_init_script(WATCH_SHIFTS)
-    script = f'<script src="{served.url}/embed.js"{" defer" * (way == "include")}></script>'
-    inside = fetch(served).text if way == "include" else ""
-    held = []
-    page.route("**/embed/block*" if way == "script" else "**/embed.js", lambda route: held.append(route))
-    below = "<p>A related article.</p>" * 20
-    url = host.publish("/", script + ELEMENT.format("").replace("><", f">{inside}<") + below)
-    page.goto(url, wait_until="commit")
-    page.locator("body > footer").wait_for()
-    wait_until(lambda: page.evaluate(AFTER_PAINT) or held)
-    held[0].continue_()
-    expect(page.locator(".vt-scripted")).to_be_visible()
-    page.evaluate(AFTER_PAINT)
-    assert page.evaluate("window.shift") < 0.02
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])

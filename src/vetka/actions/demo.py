@@ -48,7 +48,7 @@ _SCRIPT = (
         "Comments take a little Markdown:\n\n- **bold** and *italic*\n- code, such as `List<String>`\n"
         "- links, such as https://example.org\n\n> And quotations.",
     ),
-    _Line(1, 320, "Гость", "А ещё интерфейс говорит по-русски: добавьте к адресу `?lang=ru`."),
+    _Line(1, 320, "Пример гостя", "А ещё интерфейс говорит по-русски: добавьте к адресу `?lang=ru`."),
     _Line(
         0, 45, "Passing Reader", "New comments wait for a moderator. One is in the console's queue right now."
     ),

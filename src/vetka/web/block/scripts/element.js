@@ -126,8 +126,11 @@ export class VetkaComments extends Tree {
     const link = one(this, ".vt-sign-in a");
     if (link && this.hasAttribute("sign-in-url")) link.href = this.getAttribute("sign-in-url");
     this.decorate();
+    // The reader's own comments push the others down, so a new block stays unseen until they are in place.
+    const veil = this.root.animate({ opacity: [0, 0] }, first && !included ? 8000 : 0);
     await signedIn;
     await this.#attempt(this, () => Promise.all([this.loadOwn(), first && this.#openLinked()]));
+    veil.cancel();
   }
 
   /** Starts each module that needs no click, once, when the reader is one that it is meant for. */

@@ -19,8 +19,9 @@ export function parse(html) {
   return template.content;
 }
 
-/** @param {Element} element */
-export const languageOf = (element) => element.closest("[lang]")?.getAttribute("lang") ?? "";
+/** Themes often write `ru_RU`, which `Intl` refuses. @param {Element} element */
+export const languageOf = (element) =>
+  element.closest("[lang]")?.getAttribute("lang")?.replace("_", "-") ?? "";
 
 /** The query that names an element's thread: its attributes, or else the page's canonical URL.
  * @param {Element} element */
