@@ -27,7 +27,7 @@ class _Claims(BaseModel):
     name: Name
     iat: Annotated[float, Field(ge=0, le=LATEST // SECOND)] | None = None
     email: StrictStr | None = None
-    email_verified: StrictBool | StrictStr | None = None
+    email_verified: StrictBool | StrictInt | StrictStr | None = None
     vetka_role: StrictStr | None = None
 
 
