@@ -3,14 +3,14 @@
 from vetka.actions.authors import remember
 from vetka.actions.targets import ask_resolvers_about, comment_in_public_thread
 from vetka.actions.unit import Unit, perform
-from vetka.antispam.bans import user_digest
+from vetka.antispam.bans import bans_on
 from vetka.domain.actors import Actor, Permission
 from vetka.domain.errors import N_, Code, Refusal, invalid
 from vetka.domain.events import CommentReported
 from vetka.domain.ids import new_id
 from vetka.domain.text import clean_text
 from vetka.site import Site
-from vetka.store import bans, reports
+from vetka.store import reports
 from vetka.store.reports import Report, ReportStatus
 
 MAX_REASON_LENGTH = 500
@@ -39,7 +39,7 @@ def report(site: Site, actor: Actor, comment_id: str, reason: str) -> Report:
             return earlier
         if not actor.is_staff:
             unit.throttle("report", actor.sender, settings.report_rate_limit_per_minute)
-        is_banned = not actor.is_staff and _is_banned(unit, actor)
+        is_banned = bool(bans_on(site, unit.tx, actor))
         new = Report(new_id(unit.now), comment.id, unit.now, "dismissed" if is_banned else "open", reason)
         reports.add(unit.tx, new, reporter, remember(unit, actor.user).id if actor.user else None)
         if not is_banned:
@@ -47,12 +47,6 @@ def report(site: Site, actor: Actor, comment_id: str, reason: str) -> Report:
         return new
 
     return perform(site, store)
-
-
-def _is_banned(unit: Unit, actor: Actor) -> bool:
-    """A report carries no address, so only bans on a user or a network can reach it."""
-    user = actor.user and user_digest(unit.site, actor.user.issuer, actor.user.subject)
-    return bool(bans.in_force(unit.tx, [digest for digest in (user, actor.network) if digest], unit.now))
 
 
 def set_report_status(site: Site, actor: Actor, report_id: str, status: ReportStatus) -> Report:
