@@ -3,7 +3,9 @@ import pytest
 from tests.antispam.helpers import fate, reasons, stored
 from tests.support.api import as_staff, as_user, ok, refused
 from vetka.actions import bans
+from vetka.actions.review import undo_step
 from vetka.domain import clock
+from vetka.domain.actors import OPERATOR
 
 
 @pytest.fixture
@@ -76,8 +78,7 @@ def test_a_timed_ban_replaces_the_last_and_runs_out(api, travel):
     assert ok(api.admin("GET", "/bans"))["data"] == []
 
 
-def test_marking_all_as_spam_does_what_the_preview_said(api, monkeypatch):
-    monkeypatch.setattr(bans, "_BATCH", 2)
+def test_marking_all_as_spam_does_what_the_preview_said(api):
     theirs = [api.comment(headers=at("192.0.2.1")) for _ in range(4)]
     api.decide(theirs[0], "pending")
     api.decide(theirs.pop(), "deleted")
@@ -119,3 +120,26 @@ def test_a_ban_that_names_nobody_is_refused(api):
     refused(api.admin("POST", "/bans", {"kind": "user", "comment_id": "x"}), 404, "COMMENT_NOT_FOUND")
     refused(api.admin("POST", "/bans", {"kind": "user", "value": "1"}, role="editor"), 403, "FORBIDDEN")
     assert ok(api.admin("GET", "/bans"))["data"] == []
+
+
+def test_marking_settles_reports_and_is_undone_in_one_step(api):
+    theirs = [api.comment(headers=as_user("7")) for _ in range(2)]
+    ok(api.post(f"/api/v1/comments/{theirs[0]}/report", json={"reason": "Spam"}), 201)
+
+    def state():
+        return api.count(), len(ok(api.admin("GET", "/reports", status="open"))["data"])
+
+    bans.ban(api.site, OPERATOR, bans.Whom("user", value="7"), mark_as_spam=True)
+    assert state() == (0, 0)
+    undo_step(api.site, OPERATOR)
+    assert state() == (2, 1)
+
+
+@pytest.mark.parametrize(("kind", "value"), [("user", "7"), ("network", "192.0.2.7")])
+def test_a_banned_persons_votes_and_reports_seem_to_count_and_do_not(api, kind, value):
+    path = f"/api/v1/comments/{api.comment()}"
+    banned = as_user("7") | at("192.0.2.7")
+    ban(api, kind, value=value)
+    assert ok(api.put(f"{path}/vote", headers=banned))["data"] == {"votes": 1, "voted": True}
+    assert ok(api.put(f"{path}/vote", headers=as_user("8")))["data"]["votes"] == 1
+    assert ok(api.put(f"{path}/vote", headers=as_staff() | at("192.0.2.7")))["data"]["votes"] == 2

@@ -100,6 +100,15 @@ def test_reports_are_settled_by_hand_or_by_a_decision(console, api):
     assert "already been dealt with" in console.submit(f"/comments/{ids[0]}/reports").toast
 
 
+def test_undo_after_a_dismissal_reopens_the_reports_and_spares_the_approval(console, api):
+    comment_id = api.comment()
+    console.decide("approve", comment_id)
+    ok(api.post(f"/api/v1/comments/{comment_id}/report", json={"reason": "Rude"}), 201)
+    console.submit(f"/comments/{comment_id}/reports", reports="dismissed")
+    assert (console.submit("/undo").size("reported"), api.count()) == (1, 1)
+    assert console.submit("/undo").ids == [comment_id]
+
+
 def test_old_steps_are_pruned(console, api, monkeypatch):
     console.decide("approve", api.comment())
     later = clock.now() + review.UNDO_WINDOW + clock.SECOND

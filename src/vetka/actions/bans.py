@@ -1,13 +1,12 @@
 """Bans. A banned person's comments are stored as spam, and look pending to them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from ipaddress import ip_address
 from typing import NamedTuple
 
-from vetka.actions.batches import batches, perform_in_turn
-from vetka.actions.moderate import Decision, decide
+from vetka.actions.moderate import Decision
+from vetka.actions.review import Step, review
 from vetka.actions.unit import Unit, perform
 from vetka.antispam.bans import email_digest, user_digest
 from vetka.auth.guests import network_hash
@@ -26,7 +25,7 @@ from vetka.store.sql import Tx
 NETWORK_RETENTION = 30 * clock.DAY
 MAX_DAYS = 3650
 
-_BATCH = 200
+_EXPIRY_BATCH = 1000
 _PREVIEWED = 5
 
 
@@ -57,15 +56,15 @@ def preview_ban(site: Site, actor: Actor, whom: Whom) -> Preview:
     actor.require(Permission.MODERATE)
     with site.db.read() as tx:
         subject = _subject(site, tx, whom)
-        latest = comments.by_ids(tx, bans.unmarked_ids(tx, whom.kind, subject.stored_as)[:_PREVIEWED])
+        latest = comments.by_ids(tx, list(bans.unmarked(tx, whom.kind, subject.stored_as))[:_PREVIEWED])
         latest.sort(key=lambda comment: comment.created_at, reverse=True)
         return Preview(subject.label, bans.unmarked_counts(tx, whom.kind, subject.stored_as), latest)
 
 
 def ban(
     site: Site, actor: Actor, whom: Whom, *, days: int | None = None, mark_as_spam: bool = False
-) -> tuple[Ban, int]:
-    """The ban, which replaces an earlier one on the same subject, and the number of comments marked."""
+) -> tuple[Ban, Step]:
+    """The ban, which replaces an earlier one on the same subject, and the marking, which can be undone."""
     actor.require(Permission.MODERATE)
     if days is not None and not 1 <= days <= MAX_DAYS:
         raise invalid("days", N_("A timed ban lasts from 1 to 3,650 days."))
@@ -80,12 +79,10 @@ def ban(
 
     new, subject = perform(site, store)
     if not mark_as_spam:
-        return new, 0
+        return new, Step()
     with site.db.peek() as tx:
-        ids = bans.unmarked_ids(tx, whom.kind, subject.stored_as)
-    return new, sum(
-        perform_in_turn(site, partial(_mark_as_spam, actor, batch)) for batch in batches(ids, _BATCH)
-    )
+        versions = bans.unmarked(tx, whom.kind, subject.stored_as)
+    return new, review(site, actor, versions, Decision("rejected", is_spam=True))
 
 
 def lift_ban(site: Site, actor: Actor, ban_id: str) -> None:
@@ -107,16 +104,10 @@ def expire_bans_and_networks(site: Site) -> None:
     site.db.write(partial(bans.remove_expired, now=now))
     while True:
         with site.db.peek() as tx:
-            ids = bans.with_old_networks(tx, now - NETWORK_RETENTION, 5 * _BATCH)
+            ids = bans.with_old_networks(tx, now - NETWORK_RETENTION, _EXPIRY_BATCH)
         if not ids:
             return
         site.db.write(partial(bans.drop_networks, comment_ids=ids))
-
-
-def _mark_as_spam(actor: Actor, ids: Sequence[str], unit: Unit) -> int:
-    versions = {comment.id: comment.lock_version for comment in comments.by_ids(unit.tx, ids)}
-    outcomes = decide(unit, actor, versions, Decision("rejected", is_spam=True))
-    return sum(isinstance(outcome, Comment) for outcome in outcomes.values())
 
 
 def _subject(site: Site, tx: Tx, whom: Whom) -> _Subject:

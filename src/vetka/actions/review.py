@@ -87,16 +87,21 @@ def reply(site: Site, actor: Actor, comment_id: str, lock_version: int, body: st
     submit(site, actor, Submission(key, body, comment_id, locale=locale), first=approve)
 
 
-def settle_reports(site: Site, actor: Actor, comment_id: str, status: ReportStatus) -> None:
+def settle_reports(site: Site, actor: Actor, comment_id: str, status: ReportStatus) -> Step:
     """Resolve or dismiss all of a comment's open reports, and leave the comment as it is."""
     actor.require(Permission.MODERATE)
+    step = Step(changed=1, first_id=comment_id)
 
     def store(unit: Unit) -> None:
         if not (found := queue_facts.open_reports(unit.tx, [comment_id])):
             raise Refusal(Code.NOT_FOUND, N_("These reports have already been dealt with."))
-        _set_reports(unit, actor, comment_id, _ids(found[comment_id]), status)
+        report_ids = _ids(found[comment_id])
+        _set_reports(unit, actor, comment_id, report_ids, status)
+        [comment] = comments.by_ids(unit.tx, [comment_id])
+        undo.add(unit.tx, step.id, _owner(site, actor), [_earlier(comment, comment, report_ids)])
 
     perform(site, store)
+    return step
 
 
 def undo_step(site: Site, actor: Actor, step_id: str | None = None) -> Step:
@@ -133,11 +138,15 @@ def _decide(
         if isinstance(new := outcomes[old.id], Comment):
             report_ids = _ids(reported.get(old.id, []))
             _set_reports(unit, actor, old.id, report_ids, "dismissed" if new.is_approved else "resolved")
-            restored = (getattr(old, name) for name in undo.RESTORED)
-            earlier.append(Earlier(old.id, new.lock_version, " ".join(report_ids), *restored))
+            earlier.append(_earlier(old, new, report_ids))
     # A deletion is noted too, so that undo says it is final and does not reach the step before it.
     undo.add(unit.tx, step_id, _owner(unit.site, actor), earlier)
     return outcomes
+
+
+def _earlier(old: Comment, new: Comment, report_ids: list[str]) -> Earlier:
+    restored = (getattr(old, name) for name in undo.RESTORED)
+    return Earlier(old.id, new.lock_version, " ".join(report_ids), *restored)
 
 
 def _undo(actor: Actor, step_id: str, unit: Unit) -> dict[str, Comment | Refusal]:
@@ -152,8 +161,9 @@ def _undo(actor: Actor, step_id: str, unit: Unit) -> dict[str, Comment | Refusal
             outcomes[old.id] = Refusal(Code.VERSION_CONFLICT)
         else:
             restored = {name: getattr(earlier, name) for name in undo.RESTORED}
-            outcomes[old.id] = new = old._replace(lock_version=old.lock_version + 1, **restored)
-            changes.append(Change(old, new))
+            outcomes[old.id] = new = old._replace(**restored)
+            if new != old:  # or the step only settled its reports
+                changes.append(Change(old, new._replace(lock_version=old.lock_version + 1)))
             _set_reports(unit, actor, old.id, earlier.reports.split(), "open")
     change_statuses(unit, actor, changes)
     return outcomes

@@ -38,7 +38,10 @@ _UNMARKED = {
     kind: (column == param("value")) & ~_c.is_staff & ~_c.is_spam & (_c.status != word("deleted"))
     for kind, column in (("user", _c.author_id), ("email", _c.guest_email_key), ("network", _c.network_hash))
 }
-_IDS = {kind: Statement(select(_c.id).where(its).order_by(_c.id.desc())) for kind, its in _UNMARKED.items()}
+_VERSIONS = {
+    kind: Statement(select(_c.id, _c.lock_version).where(its).order_by(_c.id.desc()))
+    for kind, its in _UNMARKED.items()
+}
 _COUNTS = {
     kind: Statement(select(_c.status, func.count()).where(its).group_by(_c.status))
     for kind, its in _UNMARKED.items()
@@ -82,9 +85,9 @@ def erase_labels(tx: Tx, digests: Collection[str]) -> None:
     tx.run(_ERASE_LABELS, digests=digests)
 
 
-def unmarked_ids(tx: Tx, kind: BanKind, value: int | str | None) -> list[str]:
-    """A subject's comments that could still be marked as spam, newest first."""
-    return tx.column(_IDS[kind], value=value)
+def unmarked(tx: Tx, kind: BanKind, value: int | str | None) -> dict[str, int]:
+    """The ids and versions of a subject's comments that could still be marked as spam, newest first."""
+    return dict(tx.rows(_VERSIONS[kind], value=value))
 
 
 def unmarked_counts(tx: Tx, kind: BanKind, value: int | str | None) -> dict[str, int]:

@@ -84,8 +84,8 @@ async def preview_ban(call: CurrentCall, actor: Moderator, form: WhomForm) -> Re
 )
 async def create_ban(call: CurrentCall, actor: Moderator, form: BanForm) -> Response:
     action = partial(bans.ban, days=form.days, mark_as_spam=form.mark_as_spam)
-    ban, marked = await call.write(action, call.site, actor, form.whom())
-    return one(dated(ban), 201, marked_as_spam=marked)
+    ban, marking = await call.write(action, call.site, actor, form.whom())
+    return one(dated(ban), 201, marked_as_spam=marking.changed)
 
 
 @router.delete("/bans/{id}", summary="Lift a ban", status_code=204, responses=errors(Code.NOT_FOUND))

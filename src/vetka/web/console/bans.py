@@ -52,11 +52,11 @@ def preview(page: Page) -> Response:
 @routes.action("/bans", Permission.MODERATE)
 def ban(page: Page) -> Response:
     form = page.parse(_BAN_FORM)
-    _, marked = bans.ban(page.site, page.actor, form.whom, days=form.days, mark_as_spam=form.mark_as_spam)
+    _, marking = bans.ban(page.site, page.actor, form.whom, days=form.days, mark_as_spam=form.mark_as_spam)
     text = page.say(N_("The ban is in force."))
     if form.mark_as_spam:
-        text += " " + page.say(N_("Marked as spam: %(count)d."), count=marked)
-    return page.redirect(page.back, text)
+        text += " " + page.say(N_("Marked as spam: %(count)d."), count=marking.changed)
+    return page.redirect(page.back, text, undo=marking.id if marking.changed else None)
 
 
 @routes.action("/bans/lift", Permission.MODERATE)

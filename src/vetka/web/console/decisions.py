@@ -83,9 +83,9 @@ def reply(page: Page) -> Response:
 @routes.action("/comments/{id}/reports", Permission.MODERATE)
 def settle_reports(page: Page) -> Response:
     status = page.parse(_FIELDS).reports
-    review.settle_reports(page.site, page.actor, queues.path_comment(page), status)
+    step = review.settle_reports(page.site, page.actor, queues.path_comment(page), status)
     done = N_("The reports are resolved.") if status == "resolved" else N_("The reports are dismissed.")
-    return page.redirect(page.back, page.say(done))
+    return page.redirect(page.back, page.say(done), undo=step.id)
 
 
 @routes.action("/comments/{id}/pin", Permission.MODERATE)
