@@ -136,7 +136,7 @@ def test_marking_settles_reports_and_is_undone_in_one_step(api):
 
 
 @pytest.mark.parametrize(("kind", "value"), [("user", "7"), ("network", "192.0.2.7")])
-def test_a_banned_persons_votes_and_reports_seem_to_count_and_do_not(api, kind, value):
+def test_a_banned_persons_votes_seem_to_count_and_do_not(api, kind, value):
     path = f"/api/v1/comments/{api.comment()}"
     banned = as_user("7") | at("192.0.2.7")
     ban(api, kind, value=value)
