@@ -5,7 +5,7 @@ import gc
 import platform
 import resource
 
-_M_ARENA_MAX = -8
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
 
 def tune_process() -> None:
@@ -15,7 +15,11 @@ def tune_process() -> None:
     gc.set_threshold(10_000, 10, 10)
     # glibc would give each thread a heap of its own, though the GIL lets only one run at a time.
     if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_ARENA_MAX, 1)
+        # Left to adapt, these would keep each password hash's memory in the heap.
+        mallopt(_M_MMAP_THRESHOLD, 4 << 20)
+        mallopt(_M_TRIM_THRESHOLD, 4 << 20)
     # Each live stream holds a descriptor, and the usual soft limit is 1,024.
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if soft != resource.RLIM_INFINITY and hard != resource.RLIM_INFINITY:
