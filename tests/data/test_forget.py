@@ -237,3 +237,11 @@ class TestOnSqlite:
         copy.write_text("Quillon")
         request(api, "forget", email=ADDRESS)
         assert not copy.exists()
+
+
+def test_a_token_from_a_clock_that_runs_ahead_does_not_bring_them_back(api):
+    token = as_user("zq-4711", iat=int(time.time()) + 50)
+    api.comment(headers=token)
+    other = api.comment()
+    request(api, "forget", user_id="zq-4711")
+    assert api.put(f"/api/v1/comments/{other}/vote", headers=token).status_code == 401

@@ -125,9 +125,11 @@ def _withdraw_votes(person: Person, unit: Unit) -> bool:
 
 def _erase_traces(unit: Unit, actor: Actor, person: Person) -> None:
     site, tx, marks = unit.site, unit.tx, person.marks(unit.site)
-    traces.erase(tx, marks)
     for user in person.users:
-        authors.mark_forgotten(tx, user_digest(site, *user), unit.now)
+        # The host's clock may run ahead of ours, and a token that we have already seen must not return.
+        account = authors.find(tx, *user)
+        authors.mark_forgotten(tx, user_digest(site, *user), max(unit.now, account.as_of if account else 0))
+    traces.erase(tx, marks)
     for address in person.addresses:
         authors.mark_forgotten(tx, address_digest(site, address), unit.now)
     # The entry must not name someone who is forgetting themselves.
