@@ -54,6 +54,7 @@ _NAMES = Statement(
     )
 )
 _QUICK_CHECK = Statement(text("PRAGMA quick_check(10)"))
+_ANY_TERMS = Statement(select(search.c.rowid).limit(1))
 _PLACES = Statement(
     select(
         *(_c[name] for name in Placed._fields[:-3]),
@@ -88,7 +89,12 @@ _THREAD = Statement(select(*COLUMNS).where(_c.target_id == param("id")).order_by
 
 def file_faults(tx: Tx) -> list[str]:
     """SQLite's own check of its file."""
-    return [line for line in tx.column(_QUICK_CHECK) if line != "ok"] if tx.kind == "sqlite" else []
+    if tx.kind != "sqlite":
+        return []
+    if SEARCH_TABLE in tx.column(_NAMES):
+        # Until it is read, FTS5 keeps its view from before another connection's write, and calls that damage.
+        tx.column(_ANY_TERMS)
+    return [line for line in tx.column(_QUICK_CHECK) if line != "ok"]
 
 
 def missing_tables(tx: Tx) -> list[str]:
