@@ -145,6 +145,7 @@ def test_a_repeat_with_its_key_gets_the_first_answer(api, later):
         assert ok(api.submit("once", headers=key), 201) == first
     refused(api.submit("another", headers=key), 422, "IDEMPOTENCY_KEY_REUSED")
     assert api.comment("once", headers=key | as_user()) != first["data"]["id"]
+    assert api.comment("once", headers={"Idempotency-Key": "k2"}) != first["data"]["id"]
     later(24 * 3600 + 1)
     assert api.comment("once", headers=key) != first["data"]["id"]
 

@@ -8,6 +8,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.config import Config as AlembicConfig
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
+from sqlalchemy.dialects import sqlite
+from sqlalchemy.schema import CreateIndex
 
 from tests.support.postgres import free_port
 from tests.support.servers import run_cli
@@ -52,6 +54,17 @@ def test_the_migrations_build_the_schema_that_the_code_expects(site):
     config.set_main_option("script_location", "vetka.store:migrations")
     scripts = ScriptDirectory.from_config(config).walk_revisions()
     assert tuple(script.revision for script in scripts)[::-1] == migrations.REVISIONS
+
+
+@pytest.mark.parametrize("database_kind", ["sqlite"])
+def test_the_migrations_give_each_index_its_condition(site):
+    """Alembic's comparison leaves these out."""
+    with site.db.read() as tx:
+        built = dict(tx.connection.execute("SELECT name, sql FROM sqlite_master WHERE name LIKE 'ix%'"))
+    indexes = [index for table in whole_schema().tables.values() for index in table.indexes]
+    assert built == {
+        index.name: str(CreateIndex(index).compile(dialect=sqlite.dialect())) for index in indexes
+    }
 
 
 def test_simultaneous_first_starts_migrate_once(new_database, database_kind, tmp_path):

@@ -134,7 +134,7 @@ def _store(
     if fault := _fault(candidate, settings):
         raise fault
     answered = _answered(unit, target, form.parent_id)
-    if receipts.has_content(tx, content, unit.now - DUPLICATE_WINDOW):
+    if not key and receipts.has_content(tx, content, unit.now - DUPLICATE_WINDOW):
         raise Refusal(Code.COMMENT_DUPLICATE)
     if not actor.is_staff:
         unit.throttle("comment", actor.sender, settings.rate_limit_per_minute)

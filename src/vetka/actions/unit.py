@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from vetka.domain import clock
 from vetka.domain.actors import Actor
-from vetka.domain.errors import Code, Refusal
+from vetka.domain.errors import N_, Code, Refusal
 from vetka.domain.events import Event, ThreadChanged
 from vetka.domain.ids import new_id
 from vetka.domain.live import Listed
@@ -57,7 +57,14 @@ class Unit:
         wait = rates.take(self.tx, self.site.digest(purpose, sender), limit, window, self.now)
         if wait:
             seconds = math.ceil(wait / clock.SECOND)
-            raise Refusal(Code.RATE_LIMITED, retry_after=seconds, seconds=seconds)
+            message = N_("You are sending too often. Try again in %(minutes)d min.") if seconds > 90 else None
+            raise Refusal(
+                Code.RATE_LIMITED,
+                message,
+                retry_after=seconds,
+                seconds=seconds,
+                minutes=math.ceil(seconds / 60),
+            )
 
     def finish(self) -> None:
         if self._gains:
