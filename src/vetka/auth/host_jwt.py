@@ -2,6 +2,7 @@
 
 import threading
 import time
+from functools import lru_cache
 from typing import Annotated, Any
 
 import jwt
@@ -85,9 +86,15 @@ def _secret_keys(site: Site) -> dict[object, jwt.Key]:
     return {name: jwt.Key.from_secret(secret, name) for name in _SECRET_ALGORITHMS} if secret else {}
 
 
+@lru_cache(maxsize=16)
+def _header_of(segment: str) -> dict[str, Any]:
+    """A host's tokens share their header, and reading it is a third of the cost of checking one."""
+    return jwt.get_unverified_header(f"{segment}..")
+
+
 def _key_for(site: Site, token: str) -> jwt.Key | jwt.PyJWK:
     """Each key is bound to one algorithm, so a public key can never pass for a secret."""
-    header = jwt.get_unverified_header(token)
+    header = _header_of(token.partition(".")[0])
     if key := site.part(_secret_keys).get(header.get("alg")):
         return key
     if site.config.jwks_url and header.get("alg") not in (*_SECRET_ALGORITHMS, "none"):
