@@ -2,14 +2,13 @@
 
 import logging
 import os
-import sys
 import traceback
+from datetime import UTC, datetime
+from functools import partial
 
 import orjson
-import structlog
 from opentelemetry import trace
 from prometheus_client import CollectorRegistry, Counter, Histogram
-from structlog.typing import EventDict, WrappedLogger
 
 REGISTRY = CollectorRegistry()
 """Our own, so that a Python host's metrics and ours stay apart."""
@@ -43,35 +42,34 @@ DECISIONS = Counter(
 )
 
 
-def _describe_error(_logger: WrappedLogger, _level: str, event: EventDict) -> EventDict:
-    """Log an error's type and stack but not its message, which may quote what someone typed."""
-    error = event.pop("exc_info", None)
-    if error is True:
-        error = sys.exception()
-    if isinstance(error, BaseException):
-        event["error"] = type(error).__qualname__
-        frames = traceback.extract_tb(error.__traceback__)
-        event["stack"] = [f"{frame.filename}:{frame.lineno} {frame.name}" for frame in frames]
-    return event
+class _JsonLog:
+    """One JSON object a line, through the standard `vetka` logger."""
+
+    def __init__(self) -> None:
+        self._logger = logging.getLogger("vetka")
+        self.debug = partial(self._write, logging.DEBUG)
+        self.info = partial(self._write, logging.INFO)
+        self.warning = partial(self._write, logging.WARNING)
+        self.error = partial(self._write, logging.ERROR)
+
+    def _write(
+        self, level: int, event: str, /, exc_info: BaseException | None = None, **fields: object
+    ) -> None:
+        if not self._logger.isEnabledFor(level):
+            return
+        fields |= {
+            "event": event,
+            "level": logging.getLevelName(level).lower(),
+            "timestamp": datetime.now(UTC),
+        }
+        if exc_info:  # its type and stack, but not its message, which may quote what someone typed
+            frames = traceback.extract_tb(exc_info.__traceback__)
+            fields["error"] = type(exc_info).__qualname__
+            fields["stack"] = [f"{frame.filename}:{frame.lineno} {frame.name}" for frame in frames]
+        self._logger.log(level, orjson.dumps(fields, default=str, option=orjson.OPT_UTC_Z).decode())
 
 
-def _as_json(_logger: WrappedLogger, _level: str, event: EventDict) -> str:
-    return orjson.dumps(event, default=str).decode()
-
-
-log: structlog.stdlib.BoundLogger = structlog.wrap_logger(
-    logging.getLogger("vetka"),
-    wrapper_class=structlog.stdlib.BoundLogger,
-    processors=[
-        structlog.stdlib.filter_by_level,
-        structlog.processors.add_log_level,
-        structlog.processors.TimeStamper(fmt="iso"),
-        _describe_error,
-        _as_json,
-    ],
-    cache_logger_on_first_use=True,
-)
-"""One JSON object a line, through the standard `vetka` logger. Pass an error as `exc_info=error`."""
+log = _JsonLog()
 
 
 def log_to_stderr(level: str) -> None:

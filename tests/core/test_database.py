@@ -1,7 +1,7 @@
 import sqlite3
 import stat
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -18,8 +18,10 @@ from vetka.actions.unit import perform
 from vetka.config import Config
 from vetka.domain.targets import TargetKey
 from vetka.site import Site
-from vetka.store import migrations, targets
+from vetka.store import authors, migrations, targets
+from vetka.store.sql import insertion
 from vetka.store.tables import whole_schema
+from vetka.store.tables.comments import forgotten
 from vetka.store.tables.search import SEARCH_TABLE
 
 
@@ -41,6 +43,27 @@ def test_a_failed_write_takes_nothing_of_its_group_with_it(site):
     with site.db.read() as tx:
         stored = [int(target.commentable_id) for target in targets.page(tx, "", None, 500)]
     assert stored == [number for number in range(200) if number % 3]
+
+
+def test_deferred_statements_follow_their_write(site):
+    add = insertion(forgotten)
+
+    def write(number):
+        def work(tx):
+            tx.defer(add, digest=str(number), forgotten_at=number)
+            if number % 2:
+                tx.run_deferred()  # the others' too, which must outlive this one's failure
+            if number % 3 == 0:
+                raise KeyError
+
+        with suppress(KeyError):
+            site.db.write(work)
+
+    with ThreadPoolExecutor(16) as pool:
+        list(pool.map(write, range(200)))
+    with site.db.read() as tx:
+        stored = authors.forgotten_at(tx, [str(number) for number in range(200)])
+    assert sorted(stored.values()) == [number for number in range(200) if number % 3]
 
 
 def test_the_migrations_build_the_schema_that_the_code_expects(site):

@@ -82,11 +82,13 @@ def _train(site: Site) -> Trained:
         version = spam.marks(tx).examples
         good_ids = _chosen(spam_examples.newest(tx, False, _KEPT), _USED)
         spam_ids = _chosen(spam_examples.newest(tx, True, _KEPT), _USED)
-    good = _features(site, good_ids)
-    bad = _features(site, spam_ids)[: _MAX_SPAM_PER_GOOD * max(len(good), MIN_EXAMPLES)]
-    trained = Trained(len(bad), len(good))
-    examples = [(features, True) for features in bad] + [(features, False) for features in good]
-    weights = model.train(examples).to_bytes() if trained.is_enough else None
+    trained, weights = Trained(len(spam_ids), len(good_ids)), None
+    if trained.is_enough:  # reading the texts is most of the work, and many sites have no spam yet
+        good = _features(site, good_ids)
+        bad = _features(site, spam_ids)[: _MAX_SPAM_PER_GOOD * max(len(good), MIN_EXAMPLES)]
+        trained = Trained(len(bad), len(good))
+        examples = [(features, True) for features in bad] + [(features, False) for features in good]
+        weights = model.train(examples).to_bytes() if trained.is_enough else None
 
     def save(tx: Tx) -> None:
         if version > spam.marks(tx).model:  # or a later training has overtaken this one

@@ -83,6 +83,7 @@ class Database:
         try:
             with self._connection(self._writers, self.driver.begin_write) as tx:
                 answers = [self._attempt(tx, work, alone=len(group) == 1) for work, _ in group]
+                tx.run_deferred()
                 tx.connection.execute("COMMIT")
         except BaseException as error:
             answers = [(None, error)] * len(group)
@@ -96,13 +97,14 @@ class Database:
         if alone:
             return work(tx), None
         tx.connection.execute("SAVEPOINT action")
+        deferred = tx.deferred
         try:
             answer: tuple[Any, BaseException | None] = work(tx), None
         except Exception as error:
             if self.driver.is_outage(error):
                 raise
             tx.connection.execute("ROLLBACK TO action")
-            answer = None, error
+            tx.deferred, answer = deferred, (None, error)
         tx.connection.execute("RELEASE action")
         return answer
 

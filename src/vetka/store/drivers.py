@@ -5,12 +5,17 @@ import select
 import sqlite3
 import time
 from pathlib import Path
+from types import NoneType
 from typing import Any, Protocol
 
 from vetka.domain.errors import SetupError
 from vetka.store.sql import Kind
 
 LOCK_WAIT_SECONDS = 5
+
+# Most of a comment's columns are null or flags. These bind them as the driver would, without its long search.
+sqlite3.register_adapter(bool, int)
+sqlite3.register_adapter(NoneType, lambda _: None)
 
 
 class Driver(Protocol):

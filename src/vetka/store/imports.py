@@ -2,7 +2,6 @@
 
 import sqlite3
 from collections.abc import Collection, Iterable, Mapping
-from types import NoneType
 from typing import NamedTuple
 
 from sqlalchemy import func, null, select, update
@@ -75,9 +74,6 @@ _VERIFIED = Statement(
 class _BulkSqlite(Sqlite):
     def connect(self, *, writer: bool = False) -> sqlite3.Connection:
         connection = super().connect(writer=writer)
-        # Most of a comment's columns are null or flags, and the driver searches long for how to bind those.
-        sqlite3.register_adapter(bool, int)
-        sqlite3.register_adapter(NoneType, lambda _: None)
         # Batches change the same index pages again and again, so those are kept in memory, and are
         # copied from the log to the file less often.
         for pragma in (

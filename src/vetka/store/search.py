@@ -25,31 +25,41 @@ _TERMS = Statement(select(search.c.rowid, literal(" ").concat(search.c.terms).co
 class _TermsOfWord(dict[str, str]):
     """Most of a text is words that were seen before, and a look-up is far quicker than stemming."""
 
+    def __init__(self, capacity: int) -> None:
+        self._capacity = capacity
+
     def __missing__(self, word: str) -> str:
         terms = " ".join(set(search_terms(word)))
         if len(word) <= 30:
-            if len(self) >= 100_000:
+            if len(self) >= self._capacity:
                 self.clear()
             self[word] = terms
         return terms
 
+    def entries(self, rows: Iterable[Comment]) -> list[tuple[int, str]]:
+        terms_of = self.__getitem__
+        return [(row.seq, " ".join(set(map(terms_of, row.body[:_INDEXED_LENGTH].split())))) for row in rows]
 
-_terms_of = _TermsOfWord().__getitem__
+
+# A server has little memory to spare for this, and an import has plenty.
+_IN_SERVER, _IN_BULK = _TermsOfWord(8000), _TermsOfWord(100_000)
 
 
 def add(tx: Tx, rows: Iterable[Comment]) -> None:
-    texts = [(row.seq, row.body[:_INDEXED_LENGTH]) for row in rows if row.body]
-    if len(texts) >= BULK_ROWS:
-        entries = ((seq, " ".join(set(map(_terms_of, text.split())))) for seq, text in texts)
-        tx.insert_many(search, ("rowid", "terms"), list(entries))
-    else:
-        tx.run_many(_ADD, ({"rowid": seq, "terms": " ".join(set(search_terms(text)))} for seq, text in texts))
+    rows = [row for row in rows if row.body]
+    if len(rows) >= BULK_ROWS:
+        tx.insert_many(search, ("rowid", "terms"), _IN_BULK.entries(rows))
+        return
+    # FTS5 writes a new segment at each savepoint, so adding a group's rows together is far cheaper.
+    for seq, terms in _IN_SERVER.entries(rows):
+        tx.defer(_ADD, rowid=seq, terms=terms)
 
 
 def follow(tx: Tx, changes: Sequence[Change]) -> None:
     """Keep the index in step with changed texts."""
     rewritten = [(old, new) for old, new in changes if old is None or old.body != new.body]
     if stale := [old.seq for old, _ in rewritten if old]:
+        tx.run_deferred()
         tx.run(_REMOVE, seqs=stale)
     add(tx, (new for _, new in rewritten))
 

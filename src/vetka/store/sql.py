@@ -6,6 +6,8 @@ types that the drivers take as they are.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, Literal, NamedTuple
 
 import orjson
@@ -137,6 +139,7 @@ class Tx:
         self.connection = connection
         self.kind = kind
         self._observer = observer
+        self.deferred: tuple[tuple[Statement, dict[str, Any]], ...] = ()
 
     def rows(self, query: Query, /, **values: Any) -> list[Any]:
         compiled, cursor = self._execute(self.connection, query, values)
@@ -168,6 +171,15 @@ class Tx:
             if self._observer:
                 self._observer(compiled.sql, self._bind(compiled, batch[0]))
             self.connection.cursor().executemany(compiled.sql, (self._bind(compiled, row) for row in batch))
+
+    def defer(self, statement: Statement, /, **values: Any) -> None:
+        """Run it just before the commit, together with those of the other writes in the group."""
+        self.deferred += ((statement, values),)
+
+    def run_deferred(self) -> None:
+        deferred, self.deferred = self.deferred, ()
+        for statement, group in groupby(deferred, key=itemgetter(0)):
+            self.run_many(statement, map(itemgetter(1), group))
 
     def insert_many(self, table: TableClause, names: Sequence[str], rows: Iterable[Row]) -> None:
         """Rows as plain tuples, by the database's quickest way in. It suits a long run of new rows."""

@@ -21,12 +21,12 @@ from vetka.web.cache import publish
 from vetka.web.call import CurrentCall, call_of
 from vetka.web.identity import CurrentActor
 from vetka.web.json_api import (
+    IDEMPOTENT,
     CommentableId,
     CommentableType,
     CommentId,
     Cursor,
     Form,
-    IdempotencyKey,
     Limit,
     Many,
     One,
@@ -140,6 +140,7 @@ def _paging(page: Page, order: str) -> dict[str, object]:
     summary="Submit a comment",
     status_code=201,
     response_model=SubmittedComment,
+    openapi_extra=IDEMPOTENT,
     responses=errors(
         *(Code.UNAUTHENTICATED, Code.SUBMISSION_DISABLED, Code.THREAD_CLOSED, Code.TARGET_NOT_FOUND),
         *(Code.COMMENT_DUPLICATE, Code.PAYLOAD_TOO_LARGE, Code.VALIDATION_ERROR, Code.BODY_TOO_LONG),
@@ -150,7 +151,6 @@ async def submit_comment(
     request: Request,
     actor: CurrentActor,
     form: CommentForm,
-    key: IdempotencyKey = None,
     body_format: BodyFormat = "text",
 ) -> Response:
     call = call_of(request)
@@ -163,7 +163,7 @@ async def submit_comment(
         guest_email=form.guest_email,
         honeypot=form.subject,
         page_title=form.page_title,
-        idempotency_key=key,
+        idempotency_key=call.header("idempotency-key"),
         locale=call.language,
     )
     submitted = await call.write(submit, call.site, actor, submission)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Coroutine
 from typing import Annotated, Any, Generic, TypeVar
 
 import orjson
-from fastapi import APIRouter, Header, Path, Query, Request
+from fastapi import APIRouter, Path, Query, Request
 from fastapi.routing import APIRoute
 from pydantic import BaseModel
 from starlette.responses import Response
@@ -23,12 +23,17 @@ Cursor = Annotated[str | None, Query(description="`next_cursor` from the page be
 CommentableType = Annotated[str, Query(examples=["url"])]
 CommentableId = Annotated[str, Query(examples=["https://example.org/hello"])]
 CommentId = Annotated[str, Path(alias="id", json_schema_extra={"format": "uuid"})]
-IdempotencyKey = Annotated[
-    str | None,
-    Header(
-        alias="Idempotency-Key", max_length=255, description="A repeat within 24 hours gets the first answer."
-    ),
-]
+IDEMPOTENT = {
+    "parameters": [
+        {
+            "name": "Idempotency-Key",
+            "in": "header",
+            "description": "A repeat within 24 hours gets the first answer.",
+            "schema": {"type": "string"},
+        }
+    ]
+}
+"""For `openapi_extra`. The handler reads the header itself: a declared one is slow on so busy a route."""
 
 
 class One(BaseModel, Generic[T]):

@@ -24,7 +24,7 @@ from vetka.web.answers import Public, View
 from vetka.web.cache import publish
 from vetka.web.call import CurrentCall, call_of
 from vetka.web.identity import CurrentUser
-from vetka.web.json_api import Form, IdempotencyKey, JsonRoute, Limit, json_response, to_json
+from vetka.web.json_api import IDEMPOTENT, Form, JsonRoute, Limit, json_response, to_json
 from vetka.web.problems import as_refusal, errors
 
 NodeStatus = Literal["Visible", "Pending", "HiddenByModerator", "DeletedByAuthor"]
@@ -131,6 +131,7 @@ async def list_post_comments(
     summary="Comment on a post",
     status_code=201,
     response_model=CommentNode,
+    openapi_extra=IDEMPOTENT,
     responses=errors(
         *(Code.VALIDATION_ERROR, Code.UNAUTHENTICATED, Code.SUBMISSION_DISABLED, Code.THREAD_CLOSED),
         *(Code.NEWS_POST_NOT_FOUND, Code.COMMENT_DUPLICATE, Code.PAYLOAD_TOO_LARGE, Code.BODY_TOO_LONG),
@@ -139,11 +140,15 @@ async def list_post_comments(
     ),
 )
 async def add_post_comment(
-    request: Request, actor: CurrentUser, post_id: PostId, form: PostCommentForm, key: IdempotencyKey = None
+    request: Request, actor: CurrentUser, post_id: PostId, form: PostCommentForm
 ) -> Response:
     call = call_of(request)
     submission = Submission(
-        _post_key(post_id), form.body, form.parentCommentId, idempotency_key=key, locale=call.language
+        _post_key(post_id),
+        form.body,
+        form.parentCommentId,
+        idempotency_key=call.header("idempotency-key"),
+        locale=call.language,
     )
     submitted = await call.write(submit, call.site, actor, submission)
     return json_response(_node(submitted.node, translations(submitted.locale).gettext), 201)
