@@ -98,5 +98,11 @@ def start_tracing() -> None:
     trace.set_tracer_provider(provider)
 
 
+def flush_traces() -> None:
+    """uvicorn ends by raising SIGTERM again, so the exporter's own exit hook never runs."""
+    if flush := getattr(trace.get_tracer_provider(), "force_flush", None):
+        flush()
+
+
 def is_tracing() -> bool:
     return not isinstance(trace.get_tracer_provider(), trace.ProxyTracerProvider)

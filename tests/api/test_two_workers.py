@@ -63,7 +63,8 @@ def test_races_between_two_servers(spawn):
 
 
 def test_two_workers_share_their_metrics_and_log_nothing_personal(spawn):
-    server = spawn("--workers", 2, log_level="debug", env={"OTEL_TRACES_EXPORTER": "console"})
+    tracing = {"OTEL_TRACES_EXPORTER": "console", "OTEL_BSP_SCHEDULE_DELAY": "3600000"}  # only when it stops
+    server = spawn("--workers", 2, log_level="debug", env=tracing)
     api = server.api
     api.register(POST)
     personal = {"guest_name": "Secret Name", "guest_email": "secret@example.org"}
@@ -87,8 +88,8 @@ def test_two_workers_share_their_metrics_and_log_nothing_personal(spawn):
     wait_until(lambda: set(expected) <= set(api.get("/metrics", headers=as_staff()).text.splitlines()))
     assert api.get("/metrics").status_code == 401
     span = rf'"name": "news.list-comments",\s+"context": {{\s+"trace_id": "0x{trace_id}"'
-    wait_until(lambda: re.search(span, server.log))
     server.stop()
+    assert re.search(span, server.log)
     listed = json.loads(re.search(r'{"postId".*"comments_listed".*}', server.log)[0])
     assert (listed["postId"], listed["roots"], listed["hasMore"]) == (POST_ID, 0, False)
     assert not re.search(r"secret|192\.0\.2", server.log, re.IGNORECASE)

@@ -10,7 +10,7 @@ from vetka import __version__
 from vetka.config import Config
 from vetka.jobs import running_jobs
 from vetka.site import Site
-from vetka.telemetry import log_to_stderr, start_tracing
+from vetka.telemetry import flush_traces, log_to_stderr, start_tracing
 from vetka.web import (
     block,
     comments_api,
@@ -45,6 +45,7 @@ def build_app(site: Site) -> Gateway:
         async with running_jobs(site):
             yield
         gateway.close()
+        flush_traces()
 
     api = FastAPI(
         title="Vetka",
