@@ -55,6 +55,25 @@ def test_everything_else_stays_as_typed(text):
     assert (paragraph.text, len(paragraph)) == (text, 0)
 
 
+@pytest.mark.parametrize(
+    ("text", "links"),
+    [
+        ("https://example.org/a，谢谢", ["https://example.org/a"]),
+        ("见（https://example.org/a?b=1）。好", ["https://example.org/a?b=1"]),
+        (
+            "https://example.org/a、https://example.org/b。",
+            ["https://example.org/a", "https://example.org/b"],
+        ),
+        ("https://example.org/中文！好", ["https://example.org/中文"]),
+        ("mailto:a@example.org，谢谢", ["mailto:a@example.org"]),
+    ],
+)
+def test_a_bare_url_ends_at_full_width_punctuation(text, links):
+    (paragraph,) = parsed(text)
+    assert [link.text for link in paragraph] == links
+    assert paragraph.text_content() == text
+
+
 @pytest.mark.parametrize("opener", ["[", "*", ">", "<", "> ", "- ", "1. ", "`", "[a](", "*_"])
 def test_no_word_is_lost_under_deep_nesting(opener):
     assert "needle" in parsed("start\n\n" + opener * 2000 + "x\nneedle").text_content()

@@ -3,10 +3,14 @@
 import re
 from functools import cache
 from html import escape
+from typing import Any
 
 import nh3
+from linkify_it import LinkifyIt  # type: ignore[import-untyped]
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, paragraph
+
+from vetka.domain.targets import MAX_URL_LENGTH
 
 _LINK_SCHEMES = ("http", "https", "mailto")
 _MAX_NESTING = 12
@@ -15,6 +19,7 @@ _MEMO_CHARACTERS = 2_000_000
 # Most comments hold none of these, and then paragraphs and line breaks are all their markup.
 _MAYBE_MARKUP = re.compile(r"[*_`\[<\\~\x00\r]|://|mailto:", re.IGNORECASE)
 _MAYBE_BLOCK = re.compile(r"[-+>]|\d+[.)]|\s")
+_FULL_WIDTH_PUNCTUATION = re.compile("[，。、；：！？（）【】「」『』《》〈〉]")
 
 _sanitizer = nh3.Cleaner(
     tags={"p", "br", "em", "strong", "s", "code", "pre", "blockquote", "ul", "ol", "li", "a"},
@@ -57,14 +62,27 @@ class _Parser(MarkdownIt):
         return decoded if decoded.isprintable() else link
 
 
+class _Linkifier(LinkifyIt):  # type: ignore[misc]
+    """Chinese and Japanese put no space after punctuation, so a bare URL has to end at the mark itself."""
+
+    def match(self, text: str) -> Any:
+        return super().match(_FULL_WIDTH_PUNCTUATION.sub(" ", text))
+
+    def match_at_start(self, text: str) -> Any:
+        # The text is all the rest of the paragraph. Searching it whole for each link would be quadratic.
+        mark = _FULL_WIDTH_PUNCTUATION.search(text, 0, MAX_URL_LENGTH)
+        return super().match_at_start(text[: mark.start()] if mark else text)
+
+
 @cache
 def _parser() -> MarkdownIt:
     parser = _Parser("js-default", {"linkify": True, "breaks": True, "maxNesting": _MAX_NESTING + 4})
     # Each of these would hide or restyle ordinary typing: `#1`, `[1]: note`, `&lt;`, an indented line.
     parser.disable(["heading", "lheading", "hr", "table", "reference", "code", "image", "entity"])
     parser.block.ruler.before("fence", "too_deep", _paragraph_when_too_deep)
-    assert parser.linkify is not None
-    parser.linkify.set({"fuzzy_link": False, "fuzzy_email": False})  # `main.py` is not an address
+    parser.linkify = _Linkifier(
+        options={"fuzzy_link": False, "fuzzy_email": False}
+    )  # `main.py` is not an address
     return parser
 
 
