@@ -40,7 +40,7 @@ def test_only_failures_count_and_only_against_their_network(site, account):
 @pytest.mark.parametrize("ending", ["sign-out", "password", "removal", "age"])
 def test_a_session_ends(site, account, ending, monkeypatch):
     secret = accounts.open_session(site, account)
-    assert accounts.authenticate(site, secret).role == "manager"
+    assert accounts.resume(site, secret).role == "manager"
     later = clock.now() + accounts.SESSION_LIFETIME
     {
         "sign-out": lambda: accounts.close_session(site, secret),
@@ -48,7 +48,7 @@ def test_a_session_ends(site, account, ending, monkeypatch):
         "removal": lambda: staff.remove_account(site, OPERATOR, EMAIL),
         "age": lambda: monkeypatch.setattr(clock, "now", lambda: later),
     }[ending]()
-    assert code_of(accounts.authenticate, site, secret) is Code.UNAUTHENTICATED
+    assert code_of(accounts.resume, site, secret) is Code.UNAUTHENTICATED
 
 
 def test_a_password_changed_during_its_check_opens_no_session(site, account):

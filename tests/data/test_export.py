@@ -10,8 +10,8 @@ import pytest
 from tests.support.api import ARTICLE, POST, as_user, bearer, ok, refused, where
 from tests.support.planting import plant
 from tests.support.stored import all_rows, stored_bytes
-from vetka.actions.forget import forget
 from vetka.actions.move import move_targets
+from vetka.actions.privacy.forget import forget
 from vetka.domain.actors import OPERATOR
 from vetka.domain.errors import SetupError
 from vetka.domain.people import Selector

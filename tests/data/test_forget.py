@@ -5,9 +5,9 @@ import pytest
 
 from tests.support.api import ARTICLE, as_user, ok, refused
 from tests.support.stored import all_rows, query, stored_bytes, tamper
-from vetka.actions import forget as action
-from vetka.actions.forget import forget
-from vetka.actions.people import oneself
+from vetka.actions.privacy import forget as action
+from vetka.actions.privacy.forget import forget
+from vetka.actions.privacy.people import oneself
 from vetka.domain.actors import OPERATOR, Actor, User
 from vetka.domain.errors import Refusal
 from vetka.domain.people import Selector

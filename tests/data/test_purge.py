@@ -8,10 +8,10 @@ from tests.support.api import ARTICLE, as_staff, as_user, refused, wait_until
 from tests.support.planting import plant
 from tests.support.stored import all_rows, stored_bytes, tamper
 from vetka.actions.batches import BATCH_SIZE
-from vetka.actions.purge import purge
+from vetka.actions.privacy.purge import purge
 from vetka.domain.actors import OPERATOR
 from vetka.domain.clock import DAY
-from vetka.reading.retention import last_purge
+from vetka.reading.admin import last_purge
 
 NOTE = ("note", "1")
 

@@ -8,8 +8,8 @@ from tests.importing import samples as s
 from tests.importing.samples import PAGE, row
 from tests.importing.stored import THREAD, by_body, counts, everything, shape, stored
 from tests.support.api import POST, POST_ID, ok
-from vetka.actions.forget import forget
 from vetka.actions.move import rehost
+from vetka.actions.privacy.forget import forget
 from vetka.domain.actors import OPERATOR
 from vetka.domain.people import Selector
 

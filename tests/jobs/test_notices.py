@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 from tests.support.api import ARTICLE, ok, wait_until
 from vetka.domain import clock
 from vetka.hooks import Hooks
-from vetka.jobs import fan_out, mail
-from vetka.jobs.wording import disarmed
+from vetka.jobs import fan_out
+from vetka.jobs.notifications import mail
+from vetka.jobs.notifications.wording import disarmed
 from vetka.store import outbox
 
 OWNER = "owner@example.org"

@@ -18,7 +18,7 @@ from tests.support.receivers import WEBHOOK_SECRET, Mailbox
 from vetka.config import Config
 from vetka.domain.errors import SetupError
 from vetka.jobs.channel import DeliveryError
-from vetka.jobs.mail import send_mail
+from vetka.jobs.notifications.mail import send_mail
 from vetka.jobs.registry import channels_of
 from vetka.site import Site
 

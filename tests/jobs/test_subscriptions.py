@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.api import ARTICLE, SITE, as_user, ok, refused, where
 from tests.support.browser import axe_violations, browser, new_page, page  # noqa: F401
-from vetka.jobs import reader_mail
+from vetka.jobs.notifications import reader_mail
 from vetka.store import subscriptions, targets
 
 READER = "reader1@example.org"

@@ -11,7 +11,7 @@ from vetka.domain import clock
 from vetka.domain.actors import MAX_NAME_LENGTH, OPERATOR, STAFF_ROLES, Actor, Permission, Role
 from vetka.domain.comments import email_key
 from vetka.domain.errors import N_, Code, Refusal, invalid
-from vetka.domain.fields import NOT_AN_ADDRESS
+from vetka.domain.fields import NAME_TOO_LONG, NOT_AN_ADDRESS
 from vetka.domain.ids import new_id
 from vetka.domain.text import clean_name, is_plain_address
 from vetka.site import Site
@@ -122,7 +122,7 @@ def _account_for(newcomer: Newcomer) -> Account:
     if not is_plain_address(email):
         raise invalid("email", NOT_AN_ADDRESS)
     if len(name) > MAX_NAME_LENGTH:
-        raise invalid("name", N_("A name can have up to 100 characters."))
+        raise invalid("name", NAME_TOO_LONG)
     now = clock.now()
     return Account(
         new_id(now), email, name, _staff_role(newcomer.role), now, hash_password(newcomer.password)

@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import islice
 from typing import TypeVar
 
 from vetka.actions.unit import Unit, perform
-from vetka.domain.events import ThreadChanged
+from vetka.domain.events import thread_changed
 from vetka.site import Site
 from vetka.store import targets
 
@@ -31,9 +32,9 @@ def perform_in_turn(site: Site, work: Callable[[Unit], T]) -> T:
 def announce(site: Site, target_ids: Iterable[int]) -> None:
     """Send one `ThreadChanged` for each thread, after writes that did not."""
 
-    def emit(unit: Unit) -> None:
+    def emit(batch: list[int], unit: Unit) -> None:
         for target in targets.by_ids(unit.tx, batch).values():
-            unit.emit(ThreadChanged(*target.key, target.key.cache_tag))
+            unit.emit(thread_changed(target.key))
 
-    for batch in batches(target_ids):  # noqa: B007
-        perform_in_turn(site, emit)
+    for batch in batches(target_ids):
+        perform_in_turn(site, partial(emit, batch))

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from vetka.actions.moderate import Decision, decide
+from vetka.actions.moderate import Decision, decide_one
 from vetka.actions.targets import ask_resolvers, published
 from vetka.actions.unit import Unit, perform
 from vetka.auth.block_staff import in_place
@@ -33,8 +33,6 @@ def decide_in_place(
             raise Refusal(Code.COMMENT_NOT_FOUND)
         if comment.status != seen:
             raise Refusal(Code.VERSION_CONFLICT)
-        outcome = decide(unit, actor, {comment_id: comment.lock_version}, Decision(verdict))[comment_id]
-        if isinstance(outcome, Refusal):
-            raise outcome
+        decide_one(unit, actor, comment_id, comment.lock_version, Decision(verdict))
 
     perform(site, store)

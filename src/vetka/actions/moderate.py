@@ -34,12 +34,7 @@ class Decision:
 
 def moderate(site: Site, actor: Actor, comment_id: str, lock_version: int, decision: Decision) -> Comment:
     actor.require(Permission.MODERATE)
-    outcome = perform(site, lambda unit: decide(unit, actor, {comment_id: lock_version}, decision))[
-        comment_id
-    ]
-    if isinstance(outcome, Refusal):
-        raise outcome
-    return outcome
+    return perform(site, lambda unit: decide_one(unit, actor, comment_id, lock_version, decision))
 
 
 def moderate_many(
@@ -52,6 +47,13 @@ def moderate_many(
 
 def require_bulk(actor: Actor, decision: Decision) -> None:
     actor.require(Permission.MANAGE if decision.status == "deleted" else Permission.MODERATE)
+
+
+def decide_one(unit: Unit, actor: Actor, comment_id: str, lock_version: int, decision: Decision) -> Comment:
+    outcome = decide(unit, actor, {comment_id: lock_version}, decision)[comment_id]
+    if isinstance(outcome, Refusal):
+        raise outcome
+    return outcome
 
 
 def decide(

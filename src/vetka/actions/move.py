@@ -13,7 +13,7 @@ from vetka.actions.unit import Unit
 from vetka.domain.actors import Actor, Permission
 from vetka.domain.comments import Change
 from vetka.domain.errors import Refusal, SetupError
-from vetka.domain.events import ThreadChanged
+from vetka.domain.events import thread_changed
 from vetka.domain.targets import URL, Target, TargetKey, target_key
 from vetka.domain.urls import normal_url
 from vetka.site import Site
@@ -178,7 +178,7 @@ def _rename(unit: Unit, target: Target, key: TargetKey, *, is_alias: bool) -> No
     status = "published" if target.key.type == UNPLACED != key.type else target.status
     targets.describe(unit.tx, target._replace(url=link, status=status))
     unit.touch(target.id)
-    unit.emit(ThreadChanged(*target.key, target.key.cache_tag))
+    unit.emit(thread_changed(target.key))
 
 
 def _merge(unit: Unit, old: Target, new: Target, *, keep_old_row: bool) -> None:

@@ -23,7 +23,7 @@ def report(site: Site, actor: Actor, comment_id: str, reason: str) -> Report:
 
     A banned person's report is stored as dismissed, so that nobody hears of it and they cannot tell.
     """
-    if actor.role and not actor.is_staff:
+    if actor.is_machine:
         raise Refusal(Code.FORBIDDEN)
     reason = clean_text(reason)
     if not 0 < len(reason) <= MAX_REASON_LENGTH:
@@ -56,8 +56,14 @@ def set_report_status(site: Site, actor: Actor, report_id: str, status: ReportSt
         old = reports.get(unit.tx, report_id)
         if old is None:
             raise Refusal(Code.NOT_FOUND, N_("There is no such report."))
-        reports.set_status(unit.tx, old.id, status)
-        unit.audit(actor, f"report.{status}", old.comment_id, report_id=old.id)
+        mark_reports(unit, actor, old.comment_id, [old.id], status)
         return old._replace(status=status)
 
     return perform(site, store)
+
+
+def mark_reports(unit: Unit, actor: Actor, comment_id: str, ids: list[str], status: ReportStatus) -> None:
+    """Give some of one comment's reports a status, each with its audit entry."""
+    for report_id in ids:
+        reports.set_status(unit.tx, report_id, status)
+        unit.audit(actor, f"report.{status}", comment_id, report_id=report_id)

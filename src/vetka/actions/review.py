@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from vetka.actions.batches import BATCH_SIZE, batches, perform_in_turn
-from vetka.actions.moderate import Decision, change_statuses, decide, require_bulk
+from vetka.actions.moderate import Decision, change_statuses, decide, decide_one, require_bulk
+from vetka.actions.reports import mark_reports
 from vetka.actions.submit import Submission, submit
 from vetka.actions.unit import Unit, perform
 from vetka.domain import clock
@@ -15,7 +16,7 @@ from vetka.domain.cursors import Position
 from vetka.domain.errors import N_, Code, Refusal
 from vetka.domain.ids import new_id
 from vetka.site import Site
-from vetka.store import comments, queue, queue_facts, reports, targets, undo
+from vetka.store import comments, queue, reports, targets, undo
 from vetka.store.reports import Report, ReportStatus
 from vetka.store.undo import Earlier
 
@@ -80,9 +81,7 @@ def reply(site: Site, actor: Actor, comment_id: str, lock_version: int, body: st
 
     def approve(unit: Unit) -> None:
         if not parent.is_approved:
-            outcome = decide(unit, actor, {comment_id: lock_version}, Decision("approved"))[comment_id]
-            if isinstance(outcome, Refusal):
-                raise outcome
+            decide_one(unit, actor, comment_id, lock_version, Decision("approved"))
 
     submit(site, actor, Submission(key, body, comment_id, locale=locale), first=approve)
 
@@ -93,10 +92,10 @@ def settle_reports(site: Site, actor: Actor, comment_id: str, status: ReportStat
     step = Step(changed=1, first_id=comment_id)
 
     def store(unit: Unit) -> None:
-        if not (found := queue_facts.open_reports(unit.tx, [comment_id])):
+        if not (found := reports.open_by_comment(unit.tx, [comment_id])):
             raise Refusal(Code.NOT_FOUND, N_("These reports have already been dealt with."))
         report_ids = _ids(found[comment_id])
-        _set_reports(unit, actor, comment_id, report_ids, status)
+        mark_reports(unit, actor, comment_id, report_ids, status)
         [comment] = comments.by_ids(unit.tx, [comment_id])
         undo.add(unit.tx, step.id, _owner(site, actor), [_earlier(comment, comment, report_ids)])
 
@@ -132,12 +131,12 @@ def _decide(
 ) -> dict[str, Comment | Refusal]:
     before = comments.by_ids(unit.tx, versions)
     outcomes = decide(unit, actor, versions, decision)
-    reported = queue_facts.open_reports(unit.tx, versions) if decision.status != "pending" else {}
+    reported = reports.open_by_comment(unit.tx, versions) if decision.status != "pending" else {}
     earlier = []
     for old in before:
         if isinstance(new := outcomes[old.id], Comment):
             report_ids = _ids(reported.get(old.id, []))
-            _set_reports(unit, actor, old.id, report_ids, "dismissed" if new.is_approved else "resolved")
+            mark_reports(unit, actor, old.id, report_ids, "dismissed" if new.is_approved else "resolved")
             earlier.append(_earlier(old, new, report_ids))
     # A deletion is noted too, so that undo says it is final and does not reach the step before it.
     undo.add(unit.tx, step_id, _owner(unit.site, actor), earlier)
@@ -164,15 +163,9 @@ def _undo(actor: Actor, step_id: str, unit: Unit) -> dict[str, Comment | Refusal
             outcomes[old.id] = new = old._replace(**restored)
             if new != old:  # or the step only settled its reports
                 changes.append(Change(old, new._replace(lock_version=old.lock_version + 1)))
-            _set_reports(unit, actor, old.id, earlier.reports.split(), "open")
+            mark_reports(unit, actor, old.id, earlier.reports.split(), "open")
     change_statuses(unit, actor, changes)
     return outcomes
-
-
-def _set_reports(unit: Unit, actor: Actor, comment_id: str, ids: list[str], status: ReportStatus) -> None:
-    for report_id in ids:
-        reports.set_status(unit.tx, report_id, status)
-        unit.audit(actor, f"report.{status}", comment_id, report_id=report_id)
 
 
 def _ids(found: list[Report]) -> list[str]:

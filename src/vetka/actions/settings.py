@@ -4,13 +4,11 @@ from collections.abc import Mapping
 from functools import partial
 from typing import NamedTuple
 
-from pydantic import ValidationError
-
 from vetka.actions.batches import BATCH_SIZE, perform_in_turn
 from vetka.actions.unit import Unit, perform
 from vetka.domain.actors import Actor, Permission
-from vetka.domain.events import ThreadChanged
-from vetka.domain.fields import refusal_for
+from vetka.domain.events import thread_changed
+from vetka.domain.fields import refusing_invalid
 from vetka.domain.settings import ALL_TYPES, Settings, SettingsBook, readers_can_tell
 from vetka.domain.targets import POST, check_type
 from vetka.site import Site
@@ -25,13 +23,11 @@ def change_settings(
     actor.require(Permission.MANAGE)
     if commentable_type:
         check_type(commentable_type)
-    try:
+    with refusing_invalid():
         known = Settings.model_fields
         checked = Settings.model_validate(
             {k: v for k, v in values.items() if v is not None or k not in known}
         )
-    except ValidationError as error:
-        raise refusal_for(error) from None
     changes = {key: None if value is None else getattr(checked, key) for key, value in values.items()}
 
     def store(unit: Unit) -> tuple[_Change, str | None]:
@@ -69,7 +65,7 @@ class _Change(NamedTuple):
         batch = targets.page(unit.tx, prefix, after, BATCH_SIZE)
         for target in batch:
             if target.is_published and self._shows_in(target.commentable_type):
-                unit.emit(ThreadChanged(*target.key, target.key.cache_tag))
+                unit.emit(thread_changed(target.key))
         return str(batch[-1].key) if len(batch) == BATCH_SIZE else None
 
     def _shows_in(self, commentable_type: str) -> bool:

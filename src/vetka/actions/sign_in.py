@@ -18,7 +18,7 @@ from vetka.domain import clock
 from vetka.domain.actors import MAX_NAME_LENGTH, Actor, User
 from vetka.domain.comments import email_key
 from vetka.domain.errors import N_, invalid
-from vetka.domain.fields import NOT_AN_ADDRESS
+from vetka.domain.fields import NAME_TOO_LONG, NOT_AN_ADDRESS
 from vetka.domain.text import clean_name, is_plain_address
 from vetka.site import Site
 from vetka.store import authors, rates
@@ -88,7 +88,7 @@ def redeem(site: Site, challenge: Challenge, typed_code: str, typed_name: str) -
     code = re.sub(r"[^0-9]", "", typed_code)
     name = clean_name(typed_name[: 10 * MAX_NAME_LENGTH])
     if len(name) > MAX_NAME_LENGTH:
-        raise invalid("name", N_("A name can have up to 100 characters."))
+        raise invalid("name", NAME_TOO_LONG)
     # Audit entries and bans name a user by subject, and must not hold the address.
     subject = hashlib.sha256(challenge.email.encode()).hexdigest()[:32]
 

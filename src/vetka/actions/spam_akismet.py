@@ -11,6 +11,7 @@ from vetka.antispam.akismet_job import unseal
 from vetka.domain.actors import OPERATOR
 from vetka.domain.clock import rfc3339
 from vetka.domain.comments import Change, Comment
+from vetka.domain.spam import parse_reasons
 from vetka.site import Site
 from vetka.store import authors, comments, targets
 from vetka.store.sql import Tx
@@ -52,6 +53,6 @@ def _described(site: Site, tx: Tx, comment: Comment) -> dict[str, str | None]:
 
 def _reject(unit: Unit, comment_id: str) -> None:
     if old := _undecided(unit.tx, comment_id):  # a moderator may have been quicker than Akismet
-        reasons = orjson.dumps([*orjson.loads(old.held_reasons or "[]"), "akismet"]).decode()
+        reasons = orjson.dumps([*parse_reasons(old.held_reasons), "akismet"]).decode()
         new = old.with_status("rejected", unit.now, is_spam=True)._replace(held_reasons=reasons)
         change_statuses(unit, OPERATOR, [Change(old, new)])

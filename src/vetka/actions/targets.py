@@ -1,6 +1,6 @@
 """Registering targets, and finding the one that a public request means."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import asdict
 from functools import partial
 from typing import Annotated, Any
@@ -39,26 +39,43 @@ class TargetDetails(Form):
         return self.model_dump(include=set(TargetDetails.model_fields), exclude_unset=True)
 
 
-def put_targets(site: Site, actor: Actor, items: Iterable[tuple[TargetKey, Details]]) -> list[Target]:
-    """Many take several writes, so that comments are not kept waiting. A repeat after a failure is safe."""
+Items = Iterable[tuple[TargetKey, Details]]
+
+
+def put_targets(site: Site, actor: Actor, items: Items) -> list[Target]:
+    """Each target as it now stands."""
     actor.require(Permission.SYNC)
-    return [
-        target
-        for batch in batches(items, _BATCH_SIZE)
-        for target in perform_in_turn(site, partial(_put_batch, batch))
-    ]
+    return [new for _, new in _put_all(site, items)]
 
 
-def _put_batch(batch: list[tuple[TargetKey, Details]], unit: Unit) -> list[Target]:
+def register_targets(site: Site, actor: Actor, items: Items) -> dict[str, int]:
+    """As `put_targets`, but it keeps only counts: read, and of those created, updated and unchanged."""
+    actor.require(Permission.SYNC)
+    counts = dict.fromkeys(("read", "created", "updated", "unchanged"), 0)
+    for old, new in _put_all(site, items):
+        counts["read"] += 1
+        counts["created" if old is None else "unchanged" if new == old else "updated"] += 1
+    return counts
+
+
+def _put_all(site: Site, items: Items) -> Iterator[tuple[Target | None, Target]]:
+    """Many take several writes, so that comments are not kept waiting. A repeat after a failure is safe."""
+    for batch in batches(items, _BATCH_SIZE):
+        yield from perform_in_turn(site, partial(_put_batch, batch))
+
+
+def _put_batch(batch: list[tuple[TargetKey, Details]], unit: Unit) -> list[tuple[Target | None, Target]]:
+    """Each target before and after."""
     known = targets.find_many(unit.tx, [key for key, _ in batch])
     latest: dict[int, Target] = {}  # one target may come twice, also under an alias
-    stored = []
+    changes = []
     for key, details in batch:
         old = known.get(key)
-        new = _put(unit, key, old and latest.get(old.id, old), details)
-        known[key] = latest[new.id] = new
-        stored.append(new)
-    return stored
+        old = old and latest.get(old.id, old)
+        new = known[key] = _put(unit, key, old, details)
+        latest[new.id] = new
+        changes.append((old, new))
+    return changes
 
 
 def put_target(unit: Unit, key: TargetKey, details: Details) -> Target:

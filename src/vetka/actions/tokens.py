@@ -4,6 +4,7 @@ from vetka.actions.unit import Unit, perform
 from vetka.auth import api_tokens
 from vetka.domain.actors import MAX_NAME_LENGTH, Actor, Permission, Role
 from vetka.domain.errors import N_, Code, Refusal, invalid
+from vetka.domain.fields import NAME_TOO_LONG
 from vetka.domain.ids import new_id
 from vetka.domain.text import clean_name
 from vetka.site import Site
@@ -16,7 +17,7 @@ def create_token(site: Site, actor: Actor, role: Role, name: str | None = None) 
     actor.require(Permission.MANAGE)
     label = clean_name(name or "") or role.value
     if len(label) > MAX_NAME_LENGTH:
-        raise invalid("name", N_("A name can have up to 100 characters."))
+        raise invalid("name", NAME_TOO_LONG)
     secret = api_tokens.new_secret()
 
     def store(unit: Unit) -> Token:

@@ -22,7 +22,7 @@ def voter(site: Site, actor: Actor, comment_id: str) -> str:
 
 def set_vote(site: Site, actor: Actor, comment_id: str, *, voted: bool) -> int:
     """Cast a vote or take it back, and return the comment's votes. A repeat changes and costs nothing."""
-    if actor.role and not actor.is_staff:
+    if actor.is_machine:
         raise Refusal(Code.FORBIDDEN)
     ask_resolvers_about(site, comment_id)
     mark = voter(site, actor, comment_id)

@@ -43,7 +43,7 @@ def check_password(site: Site, email: str, password: str, network: str | None) -
 
     def refund(tx: Tx) -> None:
         for bucket in limits:
-            accounts.refund_attempt(tx, bucket)
+            rates.refund(tx, bucket)
 
     # An attempt is counted before it is checked, or a burst of guesses would all pass the limit together.
     account = site.db.write(attempt)
@@ -81,13 +81,6 @@ def resume(site: Site, secret: str) -> Actor | str:
     if not is_open:
         raise Refusal(Code.UNAUTHENTICATED, BAD_TOKEN)
     return actor_of(account) if account else secret.partition("~")[2]
-
-
-def authenticate(site: Site, secret: str) -> Actor:
-    """The account whose session this is."""
-    if isinstance(found := resume(site, secret), Actor):
-        return found
-    raise Refusal(Code.UNAUTHENTICATED, BAD_TOKEN)
 
 
 def close_session(site: Site, secret: str) -> None:

@@ -1,12 +1,11 @@
 """`vetka export`, `backup` and `doctor`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from vetka.cli.shared import AsJson, open_site, print_json, printable, say
+from vetka.cli.shared import AsJson, open_site, print_json, printable, progress_bars, say
 from vetka.domain.actors import OPERATOR
 
 commands = typer.Typer()
@@ -18,17 +17,12 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Write the whole site as JSON Lines, which `import-legacy --source=vetka` reads on either database."""
-    from rich.console import Console
-    from rich.progress import Progress
 
     from vetka.reading.export import export_site
 
     site = open_site()
-    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
-        task = bar.add_task("Exporting")
-        rows = export_site(
-            site, OPERATOR, file, lambda done, total: bar.update(task, completed=done, total=total)
-        )
+    with progress_bars() as step:
+        rows = export_site(site, OPERATOR, file, step("Exporting"))
     if as_json:
         print_json({"file": str(file), "bytes": file.stat().st_size, "rows": rows})
     else:

@@ -4,7 +4,7 @@ import gc
 import io
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import astuple
 from pathlib import Path
@@ -12,16 +12,26 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from vetka.cli.shared import AsJson, fail, open_site, print_json, print_table, printable, say
+from vetka.cli.shared import (
+    AsJson,
+    DryRun,
+    Step,
+    fail,
+    open_site,
+    print_json,
+    print_table,
+    printable,
+    progress_bars,
+    say,
+)
 from vetka.domain.actors import OPERATOR
 
 if TYPE_CHECKING:
     from vetka.config import Config
-    from vetka.importing.preparing import OnProgress, Options
+    from vetka.importing.preparing import Options
     from vetka.importing.report import Report
     from vetka.site import Site
 
-    Step = Callable[[str], OnProgress]
 
 commands = typer.Typer()
 
@@ -38,7 +48,7 @@ def _option(name: str, metavar: str, text: str) -> object:
 def import_legacy(
     file: Annotated[Path, typer.Argument(help="The export, plain or gzipped.")],
     source: Annotated[str, _option("--source", "PROFILE", _SOURCES)],
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, and change nothing.")] = False,
+    dry_run: DryRun = False,
     site: Annotated[str | None, _option("--site", "URL", "Completes pages given as paths.")] = None,
     target: Annotated[str | None, _option("--target", "TYPE:ID", "The thread, where none is named.")] = None,
     map_file: Annotated[Path | None, _option("--map", "FILE", "Lines of: old URL or id, TYPE:ID.")] = None,
@@ -57,7 +67,7 @@ def import_legacy(
         fail("--source=vetka restores a site as it was, and takes only --dry-run and --json.")
     # An import makes millions of tuples and no cycles, so the collector need hardly look.
     gc.set_threshold(50_000, 50)
-    with _progress() as step:
+    with progress_bars() as step:
         if source == "vetka":
             report = _restore(file, dry_run, step)
         else:
@@ -71,7 +81,7 @@ def import_legacy(
         _print_report(report, dry_run)
 
 
-def _import(options: "Options", owners: list[str], dry_run: bool, step: "Step") -> "Report":
+def _import(options: "Options", owners: list[str], dry_run: bool, step: Step) -> "Report":
     from vetka.config import Config
     from vetka.importing.loader import load
     from vetka.importing.preparing import prepared
@@ -83,7 +93,7 @@ def _import(options: "Options", owners: list[str], dry_run: bool, step: "Step") 
     return report
 
 
-def _restore(file: Path, dry_run: bool, step: "Step") -> "Report":
+def _restore(file: Path, dry_run: bool, step: Step) -> "Report":
     from vetka.config import Config
     from vetka.importing.export_file import ExportFile
     from vetka.importing.restoring import restore
@@ -91,21 +101,6 @@ def _restore(file: Path, dry_run: bool, step: "Step") -> "Report":
     export = ExportFile(file)
     with _opened(Config.load(), dry_run) as site:
         return restore(site, OPERATOR, export, dry_run=dry_run, on_progress=step("Restoring"))
-
-
-@contextmanager
-def _progress() -> Iterator["Step"]:
-    """Bars on a terminal, and silence elsewhere."""
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bars:
-
-        def step(name: str) -> "OnProgress":
-            task = bars.add_task(name)
-            return lambda done, total: bars.update(task, completed=done, total=total)
-
-        yield step
 
 
 @contextmanager

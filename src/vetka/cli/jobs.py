@@ -5,9 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
-from vetka.cli.shared import AsJson, fail, open_site, print_json, print_table, say
+from vetka.cli.shared import AsJson, fail, open_site, print_json, print_records, say
 from vetka.domain.actors import OPERATOR
-from vetka.domain.clock import rfc3339
 from vetka.domain.ids import NIL, parse_id
 
 commands = typer.Typer()
@@ -69,16 +68,7 @@ def _report(outcome: str, count: int, as_json: bool) -> None:
 
 
 def _show(items: Sequence[Any], headings: Sequence[str], if_none: str, as_json: bool) -> None:
-    rows = [
-        {
-            name: rfc3339(value) if name.endswith("_at") and value else value
-            for name, value in item._asdict().items()
-        }
-        for item in items
-    ]
-    if as_json:
-        print_json(rows)
-    elif rows:
-        print_table(headings, (list(row.values()) for row in rows))
+    if items or as_json:
+        print_records(headings, (item._asdict() for item in items), as_json)
     else:
         print(if_none)

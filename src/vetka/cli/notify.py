@@ -20,7 +20,7 @@ def try_channels(
     as_json: AsJson = False,
 ) -> None:
     """Send a test message through each channel, and say which failed and why."""
-    from vetka.jobs.notices import OWNER_MAIL, mail_sample
+    from vetka.jobs.notifications.notices import OWNER_MAIL, mail_sample
     from vetka.jobs.registry import channels_of
 
     site = open_site(create=True)

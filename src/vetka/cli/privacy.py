@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from vetka.cli.shared import AsJson, fail, open_site, print_json, say
+from vetka.cli.shared import AsJson, DryRun, fail, open_site, print_json, say
 from vetka.domain.actors import HOST, OPERATOR
 from vetka.domain.people import Selector
 
 if TYPE_CHECKING:
-    from vetka.actions.forget import Forgotten
+    from vetka.actions.privacy.forget import Forgotten
 
 commands = typer.Typer()
 group = typer.Typer(help="Export or erase what is held on a person.", no_args_is_help=True)
@@ -22,7 +22,6 @@ Issuer = Annotated[str, typer.Option(help="Who signed --user-id in, if not the h
 Emails = Annotated[list[str] | None, typer.Option("--email", help="An address, in any letter case.")]
 Comments = Annotated[list[str] | None, typer.Option("--comment", help="Whoever wrote this comment.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Report, and change nothing.")]
 
 
 @group.command()
@@ -61,7 +60,7 @@ def forget(
     as_json: AsJson = False,
 ) -> None:
     """Erase a person. A text that others replied to stays, with no author."""
-    from vetka.actions import forget as action
+    from vetka.actions.privacy import forget as action
 
     selector = _selector(user_ids, emails, comments, issuer)
     site = open_site()
@@ -84,7 +83,7 @@ def forget(
 @group.command("scrub")
 def scrub_now() -> None:
     """Rewrite the SQLite file so that no erased byte remains. New comments wait meanwhile."""
-    from vetka.actions.forget import scrub_files
+    from vetka.actions.privacy.forget import scrub_files
 
     site = open_site()
     if site.db.driver.kind != "sqlite":
@@ -102,7 +101,7 @@ def purge_spam(
     as_json: AsJson = False,
 ) -> None:
     """Anonymise rejected comments that are past retention, and clear their texts."""
-    from vetka.actions.purge import purge
+    from vetka.actions.privacy.purge import purge
 
     site = open_site()
     if now and not (yes or dry_run):

@@ -34,16 +34,13 @@ def get(
 @group.command("set", context_settings={"ignore_unknown_options": True})  # -1 is a value
 def set_(key: str, value: str, kind: ForType = "") -> None:
     """Change a setting. Running servers follow from their next request."""
-    from pydantic import ValidationError
 
-    from vetka.domain.fields import refusal_for
+    from vetka.domain.fields import refusing_invalid
     from vetka.domain.settings import Settings
 
     key = _known(key)
-    try:
+    with refusing_invalid():
         parsed = getattr(Settings.model_validate({key: value}, strict=False), key)
-    except ValidationError as error:
-        raise refusal_for(error) from None
     _change(key, parsed, kind)
 
 

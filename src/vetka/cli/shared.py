@@ -1,15 +1,21 @@
 """What commands share: opening the site, and reporting."""
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Annotated, NoReturn
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
+
+from vetka.domain.clock import with_readable_times
 
 if TYPE_CHECKING:
     from vetka.site import Site
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Report, and change nothing.")]
+Step = Callable[[str], Callable[[int, int], None]]
+"""Starts a named bar, and gives what to call with the work done and the whole."""
 
 
 def _migrate(site: "Site") -> None:
@@ -69,3 +75,27 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     for row in rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
     Console(width=None if sys.stdout.isatty() else 4000).print(table)
+
+
+def print_records(headings: Sequence[str], records: Iterable[Mapping[str, Any]], as_json: bool) -> None:
+    """As a JSON list, or as a table with a heading for each field."""
+    rows = list(map(with_readable_times, records))
+    if as_json:
+        print_json(rows)
+    else:
+        print_table(headings, (list(row.values()) for row in rows))
+
+
+@contextmanager
+def progress_bars() -> Iterator[Step]:
+    """Bars on a terminal, and silence elsewhere."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bars:
+
+        def step(name: str) -> Callable[[int, int], None]:
+            task = bars.add_task(name)
+            return lambda done, total: bars.update(task, completed=done, total=total)
+
+        yield step

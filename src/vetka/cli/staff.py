@@ -5,9 +5,8 @@ from typing import Annotated
 
 import typer
 
-from vetka.cli.shared import AsJson, open_site, print_json, print_table, say
+from vetka.cli.shared import AsJson, open_site, print_records, say
 from vetka.domain.actors import OPERATOR
-from vetka.domain.clock import rfc3339
 
 commands = typer.Typer()
 group = typer.Typer(help="Add, list and remove the console's accounts.", no_args_is_help=True)
@@ -34,13 +33,10 @@ def list_(as_json: AsJson = False) -> None:
     from vetka.reading.accounts import list_accounts
 
     rows = [
-        {"email": each.email, "name": each.name, "role": each.role, "created_at": rfc3339(each.created_at)}
+        {"email": each.email, "name": each.name, "role": each.role, "created_at": each.created_at}
         for each in list_accounts(open_site(create=True), OPERATOR)
     ]
-    if as_json:
-        print_json(rows)
-    else:
-        print_table(("Email", "Name", "Role", "Created"), (list(row.values()) for row in rows))
+    print_records(("Email", "Name", "Role", "Created"), rows, as_json)
 
 
 @group.command()

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from vetka.cli.privacy import DryRun
-from vetka.cli.shared import AsJson, fail, open_site, print_json, print_table
+from vetka.cli.shared import AsJson, DryRun, fail, open_site, print_json, print_table
 from vetka.domain.actors import OPERATOR
 
 if TYPE_CHECKING:
@@ -51,7 +50,7 @@ def import_(
     as_json: AsJson = False,
 ) -> None:
     """Register or update targets in bulk."""
-    from vetka.actions.register import register_targets
+    from vetka.actions.targets import register_targets
     from vetka.importing.target_files import read_targets
 
     items = read_targets(file, encoding)

@@ -4,9 +4,8 @@ from typing import Annotated
 
 import typer
 
-from vetka.cli.shared import AsJson, open_site, print_json, print_table, say
+from vetka.cli.shared import AsJson, open_site, print_records, say
 from vetka.domain.actors import OPERATOR, Role
-from vetka.domain.clock import rfc3339
 
 commands = typer.Typer()
 group = typer.Typer(help="Create, list and revoke API tokens.", no_args_is_help=True)
@@ -30,11 +29,7 @@ def list_(as_json: AsJson = False) -> None:
     from vetka.reading.admin import list_tokens
 
     tokens = list_tokens(open_site(create=True), OPERATOR)
-    rows = [token._asdict() | {"created_at": rfc3339(token.created_at)} for token in tokens]
-    if as_json:
-        print_json(rows)
-    else:
-        print_table(("Id", "Name", "Role", "Created"), (list(row.values()) for row in rows))
+    print_records(("Id", "Name", "Role", "Created"), (token._asdict() for token in tokens), as_json)
 
 
 @group.command()

@@ -77,6 +77,11 @@ class Actor:
         return self.role in STAFF_ROLES
 
     @property
+    def is_machine(self) -> bool:
+        """A token for syncing or metrics. It may not comment, report or vote."""
+        return self.role is not None and not self.is_staff
+
+    @property
     def label(self) -> str:
         """How the audit log names this actor."""
         if self.user:

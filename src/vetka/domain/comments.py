@@ -58,6 +58,11 @@ class Comment(NamedTuple):
     pinned_at: int | None = None
 
     @property
+    def answered_id(self) -> str | None:
+        """The comment that it replies to. That is its parent, unless it was too deep to hang there."""
+        return self.reply_to_id or self.parent_id
+
+    @property
     def is_approved(self) -> bool:
         return self.status == "approved"
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from vetka.domain.targets import TargetKey
+
 
 @dataclass(frozen=True)
 class CommentSubmitted:
@@ -42,3 +44,7 @@ class ThreadChanged:
 Event = (
     CommentSubmitted | CommentApproved | CommentRejected | CommentDeleted | CommentReported | ThreadChanged
 )
+
+
+def thread_changed(key: TargetKey) -> ThreadChanged:
+    return ThreadChanged(key.type, key.id, key.cache_tag)

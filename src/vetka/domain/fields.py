@@ -1,6 +1,8 @@
 """Checked field types that forms, settings and configuration share."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
@@ -12,6 +14,7 @@ from vetka.domain.text import clean_name, is_plain_address
 NOT_AN_ADDRESS = N_("Enter an email address such as name@example.org.")
 REQUIRED = N_("This field is required.")
 
+NAME_TOO_LONG = N_("A name can have up to 100 characters.")
 _LINK = re.compile(r"https?://[^\s\x00-\x1f\x7f<>\"/][^\s\x00-\x1f\x7f<>\"]*", re.IGNORECASE)
 
 _ID_BRANCHES = ("str", "constrained-str", "int")
@@ -78,6 +81,15 @@ def refusal_for(errors: ValidationError | list[ErrorDetails], *, skip: int = 0) 
     for error in found[:20]:
         fields.setdefault(_field(error, skip), _sentence(error))
     return Refusal(Code.VALIDATION_ERROR, fields=fields)
+
+
+@contextmanager
+def refusing_invalid() -> Iterator[None]:
+    """Turns a failed validation in its block into a `Refusal`."""
+    try:
+        yield
+    except ValidationError as error:
+        raise refusal_for(error) from None
 
 
 def _field(error: ErrorDetails, skip: int) -> str:

@@ -56,6 +56,11 @@ class Node:
         )
 
     @property
+    def answered_id(self) -> str | None:
+        """The comment that it replies to. That is its parent, unless it was too deep to hang there."""
+        return self.reply_to_id or self.parent_id
+
+    @property
     def is_placeholder(self) -> bool:
         return self.body is None
 

@@ -69,10 +69,14 @@ class SpamFilter(Protocol):
         """Called before the comment is stored, from several threads at once."""
 
 
+def parse_reasons(held_reasons: str | None) -> list[str]:
+    return list(orjson.loads(held_reasons or "[]"))
+
+
 def describe_reasons(held_reasons: str | None, translate: Callable[[str], str] = str) -> list[str]:
     """A comment's `held_reasons` as plain sentences for a moderator."""
     sentences = []
-    for reason in orjson.loads(held_reasons or "[]"):
+    for reason in parse_reasons(held_reasons):
         code, _, detail = reason.partition(":")
         sentences.append(translate(_SENTENCES[code]).format(detail=detail) if code in _SENTENCES else reason)
     return sentences

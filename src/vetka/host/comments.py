@@ -1,21 +1,19 @@
 """What a Python host can do without HTTP."""
 
 from collections.abc import Iterable, Mapping
-from itertools import islice
 from typing import Any, TypedDict, TypeVar, Unpack
 
 from markupsafe import Markup
-from pydantic import ValidationError
 
 from vetka.actions.authors import AuthorDetails, put_authors
 from vetka.actions.settings import change_settings
-from vetka.actions.targets import TargetDetails, put_targets
+from vetka.actions.targets import TargetDetails, register_targets
 from vetka.auth.host_jwt import mint
 from vetka.config import Config
 from vetka.domain.actors import OPERATOR, Role, User
 from vetka.domain.cursors import Sort
 from vetka.domain.errors import Code, Refusal, SetupError
-from vetka.domain.fields import refusal_for
+from vetka.domain.fields import refusing_invalid
 from vetka.domain.settings import ALL_TYPES
 from vetka.domain.targets import TargetStatus, target_key
 from vetka.hooks import Hooks
@@ -27,8 +25,6 @@ from vetka.telemetry import log
 from vetka.web.block import render_block
 
 Id = TypeVar("Id", bound=object)
-
-_BATCH = 200
 
 
 class TargetFields(TypedDict, total=False):
@@ -66,10 +62,7 @@ class Comments:
             (target_key(commentable_type, str(name)), _checked(TargetDetails, fields))
             for name, fields in targets
         )
-        count = 0
-        while batch := list(islice(items, _BATCH)):
-            count += len(put_targets(self._site, OPERATOR, batch))
-        return count
+        return register_targets(self._site, OPERATOR, items)["read"]
 
     def update_author(self, user_id: object, **fields: Unpack[AuthorFields]) -> None:
         """A new name shows on the user's old comments at once."""
@@ -151,7 +144,5 @@ def open_site(hooks: Hooks | None, config: Mapping[str, Any]) -> Site:
 
 
 def _checked(model: type[TargetDetails | AuthorDetails], fields: Mapping[str, object]) -> dict[str, Any]:
-    try:
+    with refusing_invalid():
         return model.model_validate(fields).model_dump(exclude_unset=True)
-    except ValidationError as error:
-        raise refusal_for(error) from None

@@ -1,5 +1,7 @@
 """Jinja environments that escape and translate."""
 
+from functools import cache
+
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
 from vetka.i18n import translations
@@ -19,3 +21,11 @@ def new_environment(package: str, locale: str) -> Environment:
     environment.install_gettext_translations(translations(locale), newstyle=True)  # type: ignore[attr-defined]
     environment.globals["locale"] = locale
     return environment
+
+
+_plain_environment = cache(new_environment)
+
+
+def render_template(package: str, template: str, locale: str, **values: object) -> str:
+    """For a package whose templates need no filters or globals of their own."""
+    return _plain_environment(package, locale).get_template(template).render(values)

@@ -2,11 +2,13 @@
 
 from collections import Counter
 
-from vetka.actions import closing, purge, review
+from vetka.actions import closing, review
+from vetka.actions.privacy import purge
 from vetka.domain.clock import DAY, HOUR, MINUTE
 from vetka.domain.errors import SetupError
-from vetka.jobs import antispam, notices, reader_mail, subscribers, upkeep, webhooks
+from vetka.jobs import antispam, subscribers, upkeep, webhooks
 from vetka.jobs.channel import Channel
+from vetka.jobs.notifications import notices, reader_mail
 from vetka.jobs.schedule import Task
 from vetka.site import Site
 from vetka.store import migrations, wal

@@ -10,7 +10,7 @@ from vetka.jobs import fan_out, roster
 from vetka.jobs.channel import Channel
 from vetka.jobs.courier import Courier
 from vetka.jobs.leases import Leases
-from vetka.jobs.notices import log_notices
+from vetka.jobs.notifications.notices import log_notices
 from vetka.jobs.schedule import Task, run_if_due
 from vetka.site import Site
 from vetka.store import outbox, schedule

@@ -1,15 +1,14 @@
-"""The other things that staff look up."""
+"""Staff's plain look-ups: reports, bans, the audit log, authors, settings, tokens and retention."""
 
-import base64
 from functools import partial
 
+from vetka.domain import clock
 from vetka.domain.actors import HOST, Actor, Permission
 from vetka.domain.errors import N_, Code, Refusal
 from vetka.domain.settings import SettingsBook
-from vetka.domain.targets import Target, TargetKey
 from vetka.reading.paging import Listing, keyset_page
 from vetka.site import Site
-from vetka.store import audit, authors, reports, targets, tokens
+from vetka.store import audit, authors, bans, reports, retention, tokens
 
 
 def list_reports(
@@ -20,34 +19,17 @@ def list_reports(
         return keyset_page("reports", cursor, limit, partial(reports.page, tx, status))
 
 
+def list_bans(site: Site, actor: Actor, cursor: str | None, limit: int) -> Listing[bans.Ban]:
+    """Those in force, newest first."""
+    actor.require(Permission.VIEW)
+    with site.db.read() as tx:
+        return keyset_page("bans", cursor, limit, partial(bans.page, tx, clock.now()))
+
+
 def list_audit(site: Site, actor: Actor, cursor: str | None, limit: int) -> Listing[audit.Entry]:
     actor.require(Permission.VIEW)
     with site.db.read() as tx:
         return keyset_page("audit", cursor, limit, partial(audit.page, tx))
-
-
-def list_targets(site: Site, actor: Actor, prefix: str, cursor: str | None, limit: int) -> Listing[Target]:
-    """The targets whose `TYPE:ID` starts with `prefix`, by name."""
-    actor.require(Permission.VIEW)
-    try:
-        after = base64.b64decode(cursor or "", altchars=b"-_", validate=True).decode()
-        if "\0" in after:
-            raise ValueError("no name holds a NUL")
-    except ValueError:
-        raise Refusal(Code.CURSOR_INVALID) from None
-    with site.db.read() as tx:
-        rows = targets.page(tx, prefix, after, limit + 1)
-    if len(rows) <= limit:
-        return Listing(rows, None)
-    return Listing(rows[:limit], base64.urlsafe_b64encode(str(rows[limit - 1].key).encode()).decode())
-
-
-def get_target(site: Site, actor: Actor, key: TargetKey) -> Target:
-    actor.require(Permission.VIEW)
-    with site.db.peek() as tx:
-        if target := targets.find(tx, key):
-            return target
-    raise Refusal(Code.TARGET_NOT_FOUND)
 
 
 def get_author(site: Site, actor: Actor, user_id: str) -> authors.Author:
@@ -68,3 +50,10 @@ def list_tokens(site: Site, actor: Actor) -> list[tokens.Token]:
     actor.require(Permission.MANAGE)
     with site.db.peek() as tx:
         return tokens.every(tx)
+
+
+def last_purge(site: Site, actor: Actor) -> retention.LastPurge:
+    """What retention last did. All zeros before its first run."""
+    actor.require(Permission.METRICS)
+    with site.db.peek() as tx:
+        return retention.last(tx) or retention.LastPurge(0, 0, 0)

@@ -14,7 +14,7 @@ from vetka.domain.targets import parse_target
 from vetka.reading.paging import Listing, keyset_page
 from vetka.reading.queue import StaffComment, with_context
 from vetka.site import Site
-from vetka.store import authors, comments, queue, queue_facts, tallies, targets
+from vetka.store import authors, comments, queue, queue_facts, reports, tallies, targets
 from vetka.store.queue import Filter
 from vetka.store.reports import Report
 from vetka.store.sql import Tx
@@ -72,7 +72,7 @@ def queue_sizes(site: Site, actor: Actor) -> dict[str, int]:
     actor.require(Permission.VIEW)
     with site.db.peek() as tx:
         total = tallies.total(tx)
-        return {**total._asdict(), "reported": queue_facts.reported_count(tx), "all": sum(total)}
+        return {**total._asdict(), "reported": reports.reported_count(tx), "all": sum(total)}
 
 
 def list_cards(site: Site, actor: Actor, search: Search, cursor: str | None, limit: int) -> Listing[Card]:
@@ -143,9 +143,9 @@ def _midnight(day: date) -> int:
 
 
 def _cards(tx: Tx, rows: list[Comment]) -> list[Card]:
-    answered_ids = {row.reply_to_id or row.parent_id or "" for row in rows}
+    answered_ids = {row.answered_id or "" for row in rows}
     known = {each.comment.id: each for each in with_context(tx, rows + comments.by_ids(tx, answered_ids))}
-    reports = queue_facts.open_reports(tx, [row.id for row in rows])
+    reported = reports.open_by_comment(tx, [row.id for row in rows])
     history_of = cache(partial(queue_facts.history, tx))
 
     def card(row: Comment) -> Card:
@@ -153,7 +153,7 @@ def _cards(tx: Tx, rows: list[Comment]) -> list[Card]:
         if who := row.author_id or row.guest_email_key:
             others = [name for comment_id, name in history_of(who).items() if comment_id != row.id]
             history = Counter(others[: queue_facts.HISTORY_LENGTH])
-        answered = known.get(row.reply_to_id or row.parent_id or "")
-        return Card(known[row.id], answered, reports.get(row.id, []), history)
+        answered = known.get(row.answered_id or "")
+        return Card(known[row.id], answered, reported.get(row.id, []), history)
 
     return list(map(card, rows))

@@ -20,7 +20,7 @@ def read_pending(site: Site, actor: Actor, key: TargetKey) -> tuple[Excerpt, int
         view = Excerpt.of(thread)
         wanted = queue.Filter(status="pending", target_id=thread.target.id)
         rows = with_context(tx, queue.page(tx, wanted, None, PAGE_SIZE, oldest=True))
-        view.nodes = [Node.for_author(row, user.name if user else row.guest_name) for row, _, user in rows]
-        answered = {comment_id for node in view.nodes if (comment_id := node.reply_to_id or node.parent_id)}
+        view.nodes = [Node.for_author(row.comment, row.name) for row in rows]
+        answered = {node.answered_id for node in view.nodes if node.answered_id}
         view.answered = {node.id: node for node in tree.by_ids(tx, answered) if not node.is_placeholder}
         return view, queue.count(tx, wanted)

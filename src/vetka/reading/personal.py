@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from vetka.actions.batches import batches
-from vetka.actions.people import find_person, require_say_over
+from vetka.actions.privacy.people import find_person, require_say_over
 from vetka.domain.actors import Actor, Permission
-from vetka.domain.clock import rfc3339
+from vetka.domain.clock import with_readable_times
 from vetka.domain.comments import Comment
 from vetka.domain.people import Selector
 from vetka.domain.targets import Target
@@ -56,4 +56,4 @@ def _readable(row: dict[str, Any], threads: Mapping[int, Target]) -> dict[str, A
     """With dates for times, and a thread's name for its row number."""
     if target := threads.get(row.pop("target_id", 0)):
         row |= {"commentable_type": target.key.type, "commentable_id": target.key.id, "url": target.link}
-    return {name: rfc3339(value) if name.endswith("_at") and value else value for name, value in row.items()}
+    return with_readable_times(row)

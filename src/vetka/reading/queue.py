@@ -23,6 +23,11 @@ class StaffComment(NamedTuple):
     target: Target
     author: Author | None
 
+    @property
+    def name(self) -> str | None:
+        """The user's or the guest's. None once it has been erased."""
+        return self.author.name if self.author else self.comment.guest_name
+
 
 def list_comments(
     site: Site, actor: Actor, wanted: Filter, key: TargetKey | None, cursor: str | None, limit: int

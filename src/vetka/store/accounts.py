@@ -2,11 +2,10 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import delete, select, update
 
 from vetka.store.sql import Statement, Tx, insertion, param, params
 from vetka.store.tables.console import accounts, sessions
-from vetka.store.tables.site import rate_hits
 
 
 class Account(NamedTuple):
@@ -18,7 +17,7 @@ class Account(NamedTuple):
     password_hash: str
 
 
-_a, _s, _h = accounts.c, sessions.c, rate_hits.c
+_a, _s = accounts.c, sessions.c
 
 _ADD = insertion(accounts)
 _FIND = Statement(select(accounts).where(_a.email == param("email")))
@@ -37,9 +36,6 @@ _END_SESSION = Statement(delete(sessions).where(_s.digest == param("digest")))
 _END_SESSIONS = Statement(delete(sessions).where(_s.account_id == param("id")))
 _END_EXPIRED = Statement(delete(sessions).where(_s.expires_at <= param("now")))
 _END_UNOWNED = Statement(delete(sessions).where(_s.digest.startswith(param("prefix"))))
-
-_last_hit = select(func.max(_h.number)).where(_h.bucket == param("bucket")).correlate(None).scalar_subquery()
-_REFUND = Statement(delete(rate_hits).where(_h.bucket == param("bucket"), _h.number == _last_hit))
 
 
 def add(tx: Tx, account: Account) -> None:
@@ -90,8 +86,3 @@ def end_sessions(tx: Tx, account_id: str) -> None:
 
 def end_sessions_starting(tx: Tx, prefix: str) -> None:
     tx.run(_END_UNOWNED, prefix=prefix)
-
-
-def refund_attempt(tx: Tx, bucket: str) -> None:
-    """Take back a rate limit's latest hit."""
-    tx.run(_REFUND, bucket=bucket)

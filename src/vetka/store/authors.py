@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from sqlalchemy import insert, select, update
 
-from vetka.store.sql import Statement, Tx, one_of, param, params, upsert
+from vetka.store.sql import Statement, Tx, one_of, param, params
 from vetka.store.tables.comments import authors, comments, forgotten
+from vetka.store.upserts import replacing
 
 
 class Author(NamedTuple):
@@ -33,13 +34,7 @@ _THREADS = Statement(
     select(comments.c.target_id).where(comments.c.author_id == param("id"), comments.c.in_tree).distinct()
 )
 _FORGOTTEN_AT = Statement(select(forgotten).where(one_of(forgotten.c.digest, "digests")))
-_MARK_FORGOTTEN = Statement(
-    lambda kind: (
-        upsert(kind, forgotten)
-        .values(params("digest", "forgotten_at"))
-        .on_conflict_do_update(index_elements=["digest"], set_=params("forgotten_at"))
-    )
-)
+_MARK_FORGOTTEN = replacing(forgotten)
 
 
 def find(tx: Tx, issuer: str, subject: str) -> Author | None:

@@ -32,7 +32,6 @@ _FIND = Statement(_SELECT.where(_THESE, _IN_FORCE).order_by(_b.kind.desc()))
 _REPLACE = Statement(delete(bans).where(_THESE))
 _REMOVE = Statement(delete(bans).where(_b.id == param("id")))
 _REMOVE_EXPIRED = Statement(delete(bans).where(_b.expires_at <= param("now")))
-_ERASE_LABELS = Statement(update(bans).where(_THESE).values(label=null()))
 
 _UNMARKED = {
     kind: (column == param("value")) & ~_c.is_staff & ~_c.is_spam & (_c.status != word("deleted"))
@@ -78,11 +77,6 @@ def remove(tx: Tx, ban_id: str) -> bool:
 
 def remove_expired(tx: Tx, now: int) -> None:
     tx.run(_REMOVE_EXPIRED, now=now)
-
-
-def erase_labels(tx: Tx, digests: Collection[str]) -> None:
-    """The bans stay in force, but no longer say who they are for."""
-    tx.run(_ERASE_LABELS, digests=digests)
 
 
 def unmarked(tx: Tx, kind: BanKind, value: int | str | None) -> dict[str, int]:

@@ -1,19 +1,16 @@
 """What moderators see around a comment, and of the queue as a whole."""
 
-from collections.abc import Collection
 from typing import NamedTuple
 
 from sqlalchemy import func, select
 
 from vetka.store import tallies
-from vetka.store.reports import SELECT_REPORTS, Report
-from vetka.store.sql import Statement, Tx, one_of, param, word
-from vetka.store.tables.comments import authors, comments, reports
+from vetka.store.sql import Statement, Tx, param, word
+from vetka.store.tables.comments import authors, comments
 
 HISTORY_LENGTH = 30
 
-_c, _r = comments.c, reports.c
-_is_open = _r.status == word("open")
+_c = comments.c
 
 
 class Health(NamedTuple):
@@ -31,12 +28,6 @@ _RECENT = Statement(
     ).where(
         _c.status.in_([word(status) for status in ("pending", "approved", "rejected", "deleted")]),
         _c.created_at > param("since"),
-    )
-)
-_REPORTED = Statement(select(func.count(_r.comment_id.distinct())).where(_is_open))
-_OPEN_REPORTS = Statement(
-    SELECT_REPORTS.where(one_of(_r.comment_id, "ids"), _r.status.concat(word("")) == word("open")).order_by(
-        _r.created_at
     )
 )
 _HISTORY = {
@@ -59,17 +50,6 @@ def health(tx: Tx, since: int) -> Health:
 def oldest_pending_at(tx: Tx) -> int | None:
     oldest: int | None = tx.value(_OLDEST_PENDING)
     return oldest
-
-
-def reported_count(tx: Tx) -> int:
-    return int(tx.value(_REPORTED))
-
-
-def open_reports(tx: Tx, comment_ids: Collection[str]) -> dict[str, list[Report]]:
-    by_comment: dict[str, list[Report]] = {}
-    for report in map(Report._make, tx.rows(_OPEN_REPORTS, ids=comment_ids)):
-        by_comment.setdefault(report.comment_id, []).append(report)
-    return by_comment
 
 
 def history(tx: Tx, who: int | str) -> dict[str, str]:

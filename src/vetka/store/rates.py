@@ -12,6 +12,8 @@ _oldest = select(_h.expires_at).where(_in_bucket, _h.number == _last.c.number + 
 
 _WINDOW = Statement(select(_last.c.number, _oldest.scalar_subquery()))
 _ADD = insertion(rate_hits)
+_last_hit = select(func.max(_h.number)).where(_in_bucket).correlate(None).scalar_subquery()
+_REFUND = Statement(delete(rate_hits).where(_in_bucket, _h.number == _last_hit))
 _PRUNE = Statement(delete(rate_hits).where(_h.expires_at < param("now")))
 
 
@@ -22,6 +24,11 @@ def take(tx: Tx, bucket: str, limit: int, window: int, now: int) -> int:
         return int(oldest_expires_at - now)
     tx.run(_ADD, bucket=bucket, number=last + 1, expires_at=now + window)
     return 0
+
+
+def refund(tx: Tx, bucket: str) -> None:
+    """Take back the latest hit."""
+    tx.run(_REFUND, bucket=bucket)
 
 
 def prune(tx: Tx, now: int) -> int:

@@ -1,13 +1,14 @@
 """Readers' reports."""
 
+from collections.abc import Collection
 from typing import Literal, NamedTuple
 
-from sqlalchemy import select, update
+from sqlalchemy import func, select, update
 
 from vetka.domain.actors import HOST
 from vetka.domain.cursors import Position
 from vetka.store.keyset import by_time
-from vetka.store.sql import Statement, Tx, insertion, param, word
+from vetka.store.sql import Statement, Tx, insertion, one_of, param, word
 from vetka.store.tables.comments import authors, reports
 
 ReportStatus = Literal["open", "resolved", "dismissed"]
@@ -23,14 +24,24 @@ class Report(NamedTuple):
 
 
 _r = reports.c
-SELECT_REPORTS = select(
-    _r.id, _r.comment_id, _r.created_at, _r.status, _r.reason, authors.c.subject
-).outerjoin_from(reports, authors, (authors.c.id == _r.reporter_author_id) & (authors.c.issuer == word(HOST)))
+_SELECT = select(_r.id, _r.comment_id, _r.created_at, _r.status, _r.reason, authors.c.subject).outerjoin_from(
+    reports, authors, (authors.c.id == _r.reporter_author_id) & (authors.c.issuer == word(HOST))
+)
 
 _ADD = insertion(reports)
-_GET = Statement(SELECT_REPORTS.where(_r.id == param("id")))
+_GET = Statement(_SELECT.where(_r.id == param("id")))
 _BY_REPORTER = Statement(
-    SELECT_REPORTS.where(_r.comment_id == param("comment_id"), _r.reporter == param("reporter"))
+    _SELECT.where(_r.comment_id == param("comment_id"), _r.reporter == param("reporter"))
+)
+_is_open = _r.status == word("open")
+_REPORTED = Statement(select(func.count(_r.comment_id.distinct())).where(_is_open))
+_OPEN_REPORTS = Statement(
+    _SELECT.where(one_of(_r.comment_id, "ids"), _r.status.concat(word("")) == word("open")).order_by(
+        _r.created_at
+    )
+)
+_OPEN_REASON = Statement(
+    select(_r.reason).where(_r.comment_id == param("comment_id"), _r.created_at == param("at"), _is_open)
 )
 _SET_STATUS = Statement(update(reports).where(_r.id == param("id")).values(status=param("status")))
 
@@ -54,5 +65,22 @@ def set_status(tx: Tx, report_id: str, status: ReportStatus) -> None:
 
 
 def page(tx: Tx, status: ReportStatus | None, after: Position | None, limit: int) -> list[Report]:
-    query = SELECT_REPORTS.where(_r.status == status) if status else SELECT_REPORTS
+    query = _SELECT.where(_r.status == status) if status else _SELECT
     return [Report(*row) for row in tx.rows(by_time(query, reports, after, limit))]
+
+
+def reported_count(tx: Tx) -> int:
+    return int(tx.value(_REPORTED))
+
+
+def open_by_comment(tx: Tx, comment_ids: Collection[str]) -> dict[str, list[Report]]:
+    by_comment: dict[str, list[Report]] = {}
+    for report in map(Report._make, tx.rows(_OPEN_REPORTS, ids=comment_ids)):
+        by_comment.setdefault(report.comment_id, []).append(report)
+    return by_comment
+
+
+def open_reason(tx: Tx, comment_id: str, at: int) -> str | None:
+    """The reason of the report that was made at the time `at`, unless it has been dealt with or erased."""
+    reason: str | None = tx.value(_OPEN_REASON, comment_id=comment_id, at=at)
+    return reason

@@ -5,18 +5,13 @@ from collections.abc import Iterable
 from sqlalchemy import delete
 
 from vetka.store import schedule
-from vetka.store.sql import Statement, Tx, param, params, upsert
+from vetka.store.sql import Statement, Tx, param
 from vetka.store.tables.outbox import schedule as table
+from vetka.store.upserts import replacing
 
 _PREFIX = "channel "
 
-_CONFIRM = Statement(
-    lambda kind: (
-        upsert(kind, table)
-        .values(params("task", "due_at"))
-        .on_conflict_do_update(index_elements=["task"], set_=params("due_at"))
-    )
-)
+_CONFIRM = replacing(table, "task", "due_at")
 _REMOVE = Statement(delete(table).where(table.c.task == param("task")))
 
 

@@ -5,9 +5,10 @@ from typing import Literal, NamedTuple
 
 from sqlalchemy import delete, func, select
 
-from vetka.store.sql import Statement, Tx, insertion, param, params, upsert, word
+from vetka.store.sql import Statement, Tx, insertion, param, word
 from vetka.store.tables.antispam import listed_words, spam_marks
 from vetka.store.tables.comments import authors, comments
+from vetka.store.upserts import replacing
 
 ListName = Literal["block", "hold"]
 
@@ -28,13 +29,7 @@ JUDGED = _c.decided_at.is_not(None) | _c.locale.is_(None)
 """A person gave it its status. This is `domain.spam.lesson_of`'s condition."""
 
 _MARKS = Statement(select(spam_marks))
-_SET_MARK = Statement(
-    lambda kind: (
-        upsert(kind, spam_marks)
-        .values(params("name", "value"))
-        .on_conflict_do_update(index_elements=["name"], set_=params("value"))
-    )
-)
+_SET_MARK = replacing(spam_marks)
 _WORDS = Statement(select(listed_words.c.list, listed_words.c.entry).order_by(listed_words.c.position))
 _CLEAR_WORDS = Statement(delete(listed_words).where(listed_words.c.list == param("list")))
 _ADD_WORD = insertion(listed_words)

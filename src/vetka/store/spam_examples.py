@@ -6,9 +6,10 @@ from typing import NamedTuple
 from sqlalchemy import delete, select, update
 
 from vetka.store import spam
-from vetka.store.sql import Statement, Tx, insertion, one_of, param, params, upsert, word
+from vetka.store.sql import Statement, Tx, insertion, one_of, param, params, word
 from vetka.store.tables.antispam import spam_examples, spam_model
 from vetka.store.tables.comments import comments
+from vetka.store.upserts import replacing
 
 
 class Lesson(NamedTuple):
@@ -21,13 +22,7 @@ _e, _c = spam_examples.c, comments.c
 _THESE = one_of(_e.comment_id, "ids")
 _OF_CLASS = _e.is_spam == param("is_spam")
 
-_ADD = Statement(
-    lambda kind: (
-        upsert(kind, spam_examples)
-        .values(params(*Lesson._fields))
-        .on_conflict_do_update(index_elements=["comment_id"], set_=params("is_spam", "learned_at"))
-    )
-)
+_ADD = replacing(spam_examples, *Lesson._fields)
 _DROP = Statement(delete(spam_examples).where(_THESE))
 _UNREAD = Statement(select(_e.comment_id).where(_THESE, _e.features.is_(None)))
 _SET_FEATURES = Statement(

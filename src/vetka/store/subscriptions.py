@@ -5,9 +5,10 @@ from typing import Literal, NamedTuple
 
 from sqlalchemy import delete, func, select, update
 
-from vetka.store.sql import Statement, Tx, insertion, one_of, param, params, upsert
+from vetka.store.sql import Statement, Tx, insertion, one_of, param
 from vetka.store.tables.comments import targets
 from vetka.store.tables.subscriptions import announced, subscriptions
+from vetka.store.upserts import replacing
 
 Mode = Literal["none", "replies", "thread"]
 
@@ -40,13 +41,7 @@ _FOLLOWED = Statement(
         one_of(targets.c.id, "ids"), select(_s.mode).where(_s.target_id == targets.c.id).exists()
     )
 )
-_PUT = Statement(
-    lambda kind: (
-        upsert(kind, subscriptions)
-        .values(params(*Subscription._fields))
-        .on_conflict_do_update(index_elements=["target_id", "author_id"], set_=params("mode", "locale"))
-    )
-)
+_PUT = replacing(subscriptions)
 _REMOVE = Statement(delete(subscriptions).where(_this))
 _REMOVE_ALL = Statement(delete(subscriptions).where(_its_author))
 _DROP_DOUBLES = Statement(

@@ -2,13 +2,15 @@
 
 import hashlib
 import mimetypes
+from collections.abc import Callable
 from functools import cached_property
 from importlib.resources import files
 
 from starlette.responses import Response
 
+from vetka.domain.errors import Code, Refusal
 from vetka.web.answers import Answer
-from vetka.web.call import Call
+from vetka.web.call import Call, CurrentCall
 
 
 class Asset:
@@ -18,11 +20,6 @@ class Asset:
         self.body = body
         self.version = hashlib.sha256(body).hexdigest()[:10]
         self._name = name
-
-    @classmethod
-    def from_package(cls, package: str, name: str) -> "Asset":
-        """The file `name` in the package's `static` folder."""
-        return cls((files(package) / "static" / name).read_bytes(), name)
 
     def response(self, call: Call) -> Response:
         answer = self._answers[call.query.get("v") == self.version, call.accepts_gzip]
@@ -40,3 +37,25 @@ class Asset:
             for versioned, lifetime in lifetimes.items()
             for level in (0, 9)
         }
+
+
+class StaticFiles:
+    """The files that a package serves from its `static` folder. Each is read on first use."""
+
+    def __init__(self, package: str, *names: str, minify: Callable[[bytes], bytes] = bytes) -> None:
+        self._folder = files(package) / "static"
+        self._names = names
+        self._minify = minify
+        self._assets: dict[str, Asset] = {}
+
+    def get(self, name: str) -> Asset:
+        """`name` may come from a URL: any but the listed ones is refused."""
+        if name not in self._names:
+            raise Refusal(Code.NOT_FOUND)
+        if name not in self._assets:
+            self._assets[name] = Asset(self._minify((self._folder / name).read_bytes()), name)
+        return self._assets[name]
+
+    async def serve(self, call: CurrentCall, name: str) -> Response:
+        """The handler of a route that ends in `{name}`."""
+        return self.get(name).response(call)

@@ -6,7 +6,6 @@ goes: refusing the newest would let a crowd of slow clients lock every reader ou
 """
 
 import asyncio
-import resource
 from collections import OrderedDict
 from time import monotonic
 from types import SimpleNamespace
@@ -16,6 +15,7 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from vetka.telemetry import REGISTRY
 from vetka.web.gateway import BODY_SECONDS
+from vetka.web.process import descriptors_for
 
 MAX_CONNECTIONS = 8192
 MAX_HEAD_BYTES = 96 * 1024  # the counts route takes a hundred URLs in its query
@@ -54,7 +54,7 @@ class _Crowd:
     def admit(self, connection: "BoundedConnection") -> None:
         self.open.add(connection)
         self.awaited[connection] = monotonic()
-        if len(self.open) > _capacity():
+        if len(self.open) > descriptors_for(MAX_CONNECTIONS, 7 / 8):  # the database needs some too
             next(iter(self.awaited)).drop("crowded")
         if not self._sweeping:
             self._sweep_soon()
@@ -99,12 +99,6 @@ class _Crowd:
                 if connection.unread_seconds > ANSWER_SECONDS or room < 0:
                     connection.drop("slow_reader")
                 room -= unread
-
-
-def _capacity() -> int:
-    """Connections must leave file descriptors for the database."""
-    allowed, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
-    return MAX_CONNECTIONS if allowed == resource.RLIM_INFINITY else min(MAX_CONNECTIONS, allowed * 7 // 8)
 
 
 _crowd = _Crowd()

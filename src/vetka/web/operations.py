@@ -13,8 +13,8 @@ from vetka.domain import clock
 from vetka.domain.actors import Actor, Permission
 from vetka.domain.errors import Code
 from vetka.jobs.gauges import outbox_gauges
+from vetka.reading.admin import last_purge
 from vetka.reading.queue import read_health
-from vetka.reading.retention import last_purge
 from vetka.site import Site
 from vetka.telemetry import REGISTRY
 from vetka.web.call import CurrentCall

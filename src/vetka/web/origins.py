@@ -70,7 +70,12 @@ def is_own_origin(call: Call) -> bool:
     return public_url is not None and origin == origin_of(public_url)
 
 
+def require_own_origin(call: Call) -> None:
+    if not is_own_origin(call):
+        raise Refusal(Code.FORBIDDEN, N_("This request came from a site that is not allowed to send it."))
+
+
 def require_known_origin(call: Call) -> None:
     """A form post, or a write that a cookie authenticates, must come from our pages or an allowed site's."""
-    if not (is_own_origin(call) or call.header("origin") in call.site.config.allowed_origins):
-        raise Refusal(Code.FORBIDDEN, N_("This request came from a site that is not allowed to send it."))
+    if call.header("origin") not in call.site.config.allowed_origins:
+        require_own_origin(call)

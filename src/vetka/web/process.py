@@ -1,4 +1,4 @@
-"""Settings for a process that is Vetka's alone. Inside a Python host they are the host's business."""
+"""The process's memory settings and its limit on open files."""
 
 import ctypes
 import gc
@@ -9,6 +9,7 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
 
 def tune_process() -> None:
+    """Only for a process that is Vetka's alone. Inside a Python host this is the host's business."""
     # A full collection over the libraries' objects stalls every request for 100 ms.
     gc.collect()
     gc.freeze()
@@ -24,3 +25,9 @@ def tune_process() -> None:
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if soft != resource.RLIM_INFINITY and hard != resource.RLIM_INFINITY:
         resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
+
+
+def descriptors_for(wanted: int, share: float) -> int:
+    """How many of `wanted` file descriptors fit within a share of this process's limit."""
+    allowed, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    return wanted if allowed == resource.RLIM_INFINITY else min(wanted, int(allowed * share))

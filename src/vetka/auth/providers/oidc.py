@@ -13,10 +13,8 @@ from vetka.auth.providers import Attempt
 from vetka.auth.providers.oauth import Endpoints, Provider, ProviderError, get_json
 from vetka.domain.actors import User
 
-_ALGORITHMS = [f"{family}{bits}" for family in ("RS", "PS", "ES") for bits in (256, 384, 512)] + [
-    "EdDSA",
-    "Ed25519",
-]
+_ALGORITHMS = [f"{family}{bits}" for family in ("RS", "PS", "ES") for bits in (256, 384, 512)]
+_ALGORITHMS += ["EdDSA", "Ed25519"]
 _CLOCK_SKEW_SECONDS = 60
 
 

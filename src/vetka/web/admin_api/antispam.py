@@ -10,7 +10,7 @@ from starlette.responses import Response
 
 from vetka.actions import bans, word_lists
 from vetka.domain.errors import Code
-from vetka.reading.bans import list_bans
+from vetka.reading.admin import list_bans
 from vetka.store.bans import BanKind
 from vetka.web.admin_api import admin_router
 from vetka.web.call import CurrentCall

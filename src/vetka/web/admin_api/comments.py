@@ -1,15 +1,15 @@
-"""Reading and moderating comments."""
+"""Reading, moderating and pinning comments."""
 
 from collections.abc import Callable
 from datetime import datetime
 from typing import Annotated, Literal
 
-import orjson
 from fastapi import Query
 from pydantic import BaseModel, Field
 from starlette.responses import Response
 
 from vetka.actions.moderate import Decision, moderate, moderate_many
+from vetka.actions.pins import MAX_PINNED, set_pinned
 from vetka.domain.actors import HOST
 from vetka.domain.clock import to_datetime
 from vetka.domain.comments import Comment, Status
@@ -17,6 +17,7 @@ from vetka.domain.errors import N_, Code, Refusal, invalid
 from vetka.domain.fields import REQUIRED, Line
 from vetka.domain.ids import parse_id
 from vetka.domain.nodes import display_name
+from vetka.domain.spam import parse_reasons
 from vetka.domain.targets import target_key
 from vetka.domain.text import clean_name
 from vetka.reading import queue
@@ -83,15 +84,19 @@ class Outcome(BaseModel):
     lock_version: int | None
 
 
+class Pin(BaseModel):
+    pinned: bool
+
+
 def admin_comment(row: queue.StaffComment, translate: Callable[[str], str]) -> dict[str, object]:
     comment, target, author = row
-    name = display_name(author.name if author else comment.guest_name, translate)
+    name = display_name(row.name, translate)
     return AdminComment.model_validate(
         comment._asdict()
         | {
             "commentable_type": target.commentable_type,
             "commentable_id": target.commentable_id,
-            "held_reasons": orjson.loads(comment.held_reasons or "[]"),
+            "held_reasons": parse_reasons(comment.held_reasons),
             "body": None if comment.status == "deleted" or comment.is_purged else comment.body,
             "author_name": name,
             "guest_name": name if comment.anonymised_at else comment.guest_name,
@@ -175,3 +180,23 @@ async def moderate_comment(
     )
     row = await call.read(queue.get_comment, call.site, actor, comment.id)
     return one(admin_comment(row._replace(comment=comment), await call.translator()))
+
+
+@router.put(
+    "/{id}/pin",
+    summary="Pin a comment",
+    description=f"A thread can have up to {MAX_PINNED} pinned comments.",
+    response_model=One[Pin],
+    responses=errors(Code.COMMENT_NOT_FOUND),
+)
+async def pin_comment(call: CurrentCall, actor: Moderator, raw_id: CommentId) -> Response:
+    await call.write(set_pinned, call.site, actor, comment_id(raw_id), pinned=True)
+    return one({"pinned": True})
+
+
+@router.delete(
+    "/{id}/pin", summary="Unpin a comment", response_model=One[Pin], responses=errors(Code.COMMENT_NOT_FOUND)
+)
+async def unpin_comment(call: CurrentCall, actor: Moderator, raw_id: CommentId) -> Response:
+    await call.write(set_pinned, call.site, actor, comment_id(raw_id), pinned=False)
+    return one({"pinned": False})

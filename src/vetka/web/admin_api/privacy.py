@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import Field
 from starlette.responses import Response
 
-from vetka.actions.forget import Forgotten, forget
+from vetka.actions.privacy.forget import Forgotten, forget
 from vetka.domain.actors import HOST
 from vetka.domain.errors import Code
 from vetka.domain.fields import Line, Subject

@@ -10,7 +10,7 @@ from vetka.actions.targets import TargetDetails, put_targets
 from vetka.domain.errors import Code, Refusal
 from vetka.domain.fields import Line
 from vetka.domain.targets import Target, TargetKey, TargetStatus, target_key
-from vetka.reading import admin
+from vetka.reading import targets
 from vetka.web.admin_api import admin_router
 from vetka.web.call import CurrentCall
 from vetka.web.identity import Syncer, Viewer
@@ -52,7 +52,7 @@ async def list_targets(
     call: CurrentCall, actor: Viewer, commentable_type: Line = "", cursor: Cursor = None, limit: Limit = 30
 ) -> Response:
     prefix = commentable_type and f"{commentable_type}:"
-    return many(await call.read(admin.list_targets, call.site, actor, prefix, cursor, limit), target_json)
+    return many(await call.read(targets.list_targets, call.site, actor, prefix, cursor, limit), target_json)
 
 
 @router.post("/bulk", summary="Register or update up to 1,000 targets", response_model=One[list[AdminTarget]])
@@ -76,7 +76,7 @@ def _key(index: int, item: TargetItem) -> TargetKey:
     responses=errors(Code.TARGET_NOT_FOUND),
 )
 async def get_target(call: CurrentCall, actor: Viewer, kind: TypeInPath, name: IdInPath) -> Response:
-    return one(target_json(await call.read(admin.get_target, call.site, actor, target_key(kind, name))))
+    return one(target_json(await call.read(targets.get_target, call.site, actor, target_key(kind, name))))
 
 
 @router.put("/{type}/{id:path}", summary="Register or update a target", response_model=One[AdminTarget])

@@ -15,12 +15,13 @@ from vetka.reading.block import Part, read_excerpt, read_own_excerpt
 from vetka.site import Site
 from vetka.web.answers import HTML, Public, View
 from vetka.web.block.props import Props
-from vetka.web.block.query import ThreadKey, ThreadPart
+from vetka.web.block.query import ThreadPart
 from vetka.web.block.render import macro, render_props
 from vetka.web.cache import publish
 from vetka.web.call import Call, CurrentCall, call_of
 from vetka.web.identity import CurrentActor
 from vetka.web.json_api import Form, JsonRoute, json_response
+from vetka.web.thread_params import ThreadKey
 
 router = APIRouter(prefix="/embed", route_class=JsonRoute)
 
@@ -88,7 +89,7 @@ def _viewer_json(call: Call, actor: Actor, key: TargetKey) -> dict[str, object]:
             {
                 "id": node.id,
                 "parent_id": node.parent_id,
-                "answers": node.reply_to_id or node.parent_id,
+                "answers": node.answered_id,
                 "pending": node.status == "pending",
                 "body": node.body,
                 "html": str(items(props, [node])),

@@ -7,21 +7,21 @@ from urllib.parse import parse_qsl, urlencode
 
 from fastapi import APIRouter, Request
 from fastapi.routing import APIRoute
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from vetka.actions.reports import REPORTED, report
 from vetka.actions.submit import AWAITING_MODERATION, Submission, submit
 from vetka.domain.actors import Actor
 from vetka.domain.errors import N_, Code, Refusal
-from vetka.domain.fields import refusal_for
+from vetka.domain.fields import refusing_invalid
 from vetka.domain.targets import TargetKey, target_key
 from vetka.i18n import translations
 from vetka.reading.block import Part, read_excerpt
 from vetka.site import Site
 from vetka.web.answers import HTML, Public, View
 from vetka.web.block.props import Props, Typed
-from vetka.web.block.query import Short, ThreadKey, ThreadPart
+from vetka.web.block.query import Short, ThreadPart
 from vetka.web.block.render import render, render_props
 from vetka.web.cache import publish
 from vetka.web.call import Call, call_of
@@ -30,6 +30,7 @@ from vetka.web.identity import identify
 from vetka.web.json_api import comment_id
 from vetka.web.origins import require_known_origin
 from vetka.web.problems import as_refusal, refusal_headers, refusal_locale
+from vetka.web.thread_params import ThreadKey
 
 Model = TypeVar("Model", bound=BaseModel)
 Notice = Literal["", "pending", "reported"]
@@ -141,10 +142,8 @@ async def _posted(request: Request, model: type[Model]) -> tuple[Actor, Model]:
     call.commentable_type = fields.get("commentable_type", "")
     require_known_origin(call)
     actor = await identify(request)
-    try:
+    with refusing_invalid():
         return actor, model.model_validate(fields)
-    except ValidationError as error:
-        raise refusal_for(error) from None
 
 
 def _see_page(call: Call, key: TargetKey, anchor: str = "", **params: str | None) -> Response:

@@ -4,9 +4,9 @@ import zlib
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
-from urllib.parse import urlencode
 
 from vetka.config import Config
+from vetka.domain import links
 from vetka.domain.cursors import START, encode_cursor
 from vetka.domain.nodes import Node
 from vetka.reading.block import REPLIES, Excerpt, Part
@@ -76,7 +76,7 @@ class Props:
 
     @cached_property
     def thread_query(self) -> str:
-        return urlencode({"commentable_type": self.view.key.type, "commentable_id": self.view.key.id})
+        return links.thread_query(self.view.key)
 
     @cached_property
     def look(self) -> Look:

@@ -6,14 +6,13 @@ from collections.abc import Callable
 from functools import cache, lru_cache, partial
 from typing import cast
 
-from babel.dates import format_date
 from jinja2 import Environment
 from markupsafe import Markup
 
-from vetka.domain import clock
 from vetka.domain.markup import render_markdown
 from vetka.domain.nodes import display_name
 from vetka.i18n import translations
+from vetka.i18n.dates import date_filters
 from vetka.i18n.templates import new_environment
 from vetka.web.block.props import Card, Look, Props
 
@@ -37,11 +36,6 @@ def macro(template: str, name: str, locale: str) -> Callable[..., Markup]:
 
 def initials(name: str) -> str:
     return "".join(letter.upper()[0] for letter in _WORD_START.findall(name)[:2]) or name[:1]
-
-
-@lru_cache(maxsize=1024)
-def _day(midnight: int, locale: str) -> str:
-    return format_date(clock.to_datetime(midnight), locale=locale)
 
 
 def _article(locale: str, card: Card, look: Look) -> Markup:
@@ -68,7 +62,6 @@ def _environment(locale: str) -> Environment:
         markdown=lambda text: Markup(render_markdown(text)),  # escaped and sanitised there
         initials=initials,
         hue=lambda name: zlib.crc32(name.encode()) % _HUES,
-        instant=lambda at: clock.rfc3339(at - at % clock.SECOND),
-        day=lambda at: _day(at - at % clock.DAY, locale),
+        **date_filters(locale),
     )
     return environment

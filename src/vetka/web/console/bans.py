@@ -8,12 +8,11 @@ from starlette.responses import Response
 from vetka.actions import bans, word_lists
 from vetka.domain.actors import Permission
 from vetka.domain.errors import N_
-from vetka.reading.bans import list_bans
+from vetka.reading.admin import list_bans
 from vetka.reading.queue import get_comment
 from vetka.store.bans import BanKind
-from vetka.web.console.page import Page
+from vetka.web.console.page import PAGE_SIZE, Page
 from vetka.web.console.routing import Routes
-from vetka.web.console.site_pages import PAGE_SIZE
 from vetka.web.json_api import comment_id
 
 routes = Routes()

@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, quote, urlencode
 
 from itsdangerous import BadData, URLSafeSerializer
 from jinja2 import Environment
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 from starlette.datastructures import ImmutableMultiDict
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
@@ -15,16 +15,18 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from vetka.domain import links
 from vetka.domain.actors import Actor, Permission
 from vetka.domain.errors import N_, Code, Refusal
-from vetka.domain.fields import refusal_for
+from vetka.domain.fields import refusing_invalid
 from vetka.i18n import known_locale, translations
 from vetka.i18n.templates import new_environment
+from vetka.web.assets import StaticFiles
 from vetka.web.call import call_of
 from vetka.web.console import wording
-from vetka.web.console.static_files import asset
 from vetka.web.origins import Proxies, is_own_origin
 
 T = TypeVar("T")
 
+STATIC = StaticFiles("vetka.web.console", "base.css", "pages.css", "console.js", "icon.svg")
+PAGE_SIZE = 50
 SESSION_COOKIE = "vetka_console"
 _LANGUAGE_COOKIE = "vetka_console_language"
 _MESSAGE_COOKIE = "vetka_console_message"
@@ -43,7 +45,7 @@ _HEADERS = {
 @cache
 def _environment(locale: str) -> Environment:
     environment = new_environment("vetka.web.console", locale)
-    environment.globals.update(asset=asset, wording=wording, links=links, Permission=Permission)
+    environment.globals.update(asset=STATIC.get, wording=wording, links=links, Permission=Permission)
     environment.filters.update(wording.filters(locale))
     return environment
 
@@ -76,10 +78,8 @@ class Page:
 
     def parse(self, shape: TypeAdapter[T]) -> T:
         """The fields that are filled in, checked as `shape`."""
-        try:
+        with refusing_invalid():
             return shape.validate_python({k: v.strip() for k, v in self.fields.items() if v.strip()})
-        except ValidationError as error:
-            raise refusal_for(error) from None
 
     def say(self, message: str, **values: object) -> str:
         return translations(self.locale).gettext(message) % values

@@ -2,8 +2,8 @@
 
 from starlette.responses import Response
 
-from vetka.actions.forget import forget
-from vetka.actions.purge import purge
+from vetka.actions.privacy.forget import forget
+from vetka.actions.privacy.purge import purge
 from vetka.domain.actors import Permission
 from vetka.domain.errors import N_
 from vetka.domain.people import Selector

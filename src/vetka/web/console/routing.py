@@ -8,11 +8,11 @@ from starlette.responses import RedirectResponse, Response
 
 from vetka.auth import accounts, bearer
 from vetka.domain.actors import Actor, Permission
-from vetka.domain.errors import N_, Code, Refusal
+from vetka.domain.errors import Code, Refusal
 from vetka.web.call import Call
 from vetka.web.console.page import SESSION_COOKIE, Page
 from vetka.web.identity import identify
-from vetka.web.origins import is_own_origin, require_known_origin
+from vetka.web.origins import require_known_origin, require_own_origin
 from vetka.web.problems import as_refusal, refusal_locale
 
 Handler = Callable[[Page], Response]
@@ -83,9 +83,9 @@ async def _admit(page: Page, needs: Permission | None, *, from_host: bool) -> No
         page.actor.require(needs)
     if from_host:
         require_known_origin(call)
-    elif page.request.method != "GET" and not is_own_origin(call):
+    elif page.request.method != "GET":
         # Stricter than the public forms: a site that may embed comments may not moderate them.
-        raise Refusal(Code.FORBIDDEN, N_("This request came from a site that is not allowed to send it."))
+        require_own_origin(call)
 
 
 async def _resume(call: Call, secret: str) -> Actor | None:

@@ -11,12 +11,12 @@ from vetka.domain.targets import parse_target
 from vetka.reading import admin, console
 from vetka.reading.accounts import actor_names
 from vetka.reading.deliveries import list_dead_letters
-from vetka.web.console.page import Page
+from vetka.reading.targets import list_targets
+from vetka.web.console.page import PAGE_SIZE, Page
 from vetka.web.console.routing import Routes
 
 routes = Routes()
 
-PAGE_SIZE = 50
 _CHART_DAYS = 30
 
 
@@ -31,7 +31,7 @@ def targets(page: Page) -> Response:
     prefix = page["name"].strip()
     if prefix.lower().startswith(("http://", "https://")):
         prefix = str(parse_target(prefix))
-    listing = admin.list_targets(page.site, page.actor, prefix, page["cursor"], PAGE_SIZE)
+    listing = list_targets(page.site, page.actor, prefix, page["cursor"], PAGE_SIZE)
     book = admin.read_settings(page.site, page.actor)
     return page.render("targets.html", listing=listing, book=book, now=clock.now())
 

@@ -133,7 +133,5 @@ def filters(locale: str) -> dict[str, Callable[..., Any]]:
         "utc": lambda at: f"{clock.to_datetime(at):%Y-%m-%d %H:%M} UTC",
         "queue": queue_of,
         "reasons": partial(describe_reasons, translate=translate),
-        "author": lambda row: display_name(
-            row.author.name if row.author else row.comment.guest_name, translate
-        ),
+        "author": lambda row: display_name(row.name, translate),
     }

@@ -1,7 +1,6 @@
 """Atom feeds, and the site's latest comments as JSON and as a block."""
 
 from datetime import datetime
-from functools import cache
 from typing import Annotated, Any
 from urllib.parse import urlencode
 
@@ -12,17 +11,18 @@ from starlette.responses import Response
 from vetka.domain.errors import Code
 from vetka.domain.links import page_link, thread_query
 from vetka.domain.settings import ALL_TYPES
-from vetka.domain.targets import TargetKey, check_type, target_key
+from vetka.domain.targets import TargetKey, check_type
 from vetka.reading.latest import read_site_latest, read_thread_latest
 from vetka.web.answers import HTML, Public, View
-from vetka.web.assets import Asset
+from vetka.web.assets import StaticFiles
 from vetka.web.cache import publish
 from vetka.web.call import CurrentCall
 from vetka.web.comments_api import BodyFormat
 from vetka.web.feeds.rendering import entry_json, feed_id, render
-from vetka.web.json_api import CommentableId, CommentableType, Limit, One, to_json
+from vetka.web.json_api import Limit, One, to_json
 from vetka.web.nodes_json import Format, NodeAuthor
 from vetka.web.problems import errors
+from vetka.web.thread_params import ThreadKey
 
 ATOM = "application/atom+xml"
 FEED_LENGTH = 50
@@ -30,9 +30,9 @@ FEED_LENGTH = 50
 router = APIRouter()
 
 _ATOM_ANSWER: dict[int | str, dict[str, Any]] = {200: {"content": {ATOM: {"schema": {"type": "string"}}}}}
-_INERT = {
-    "Content-Security-Policy": "default-src 'none'; style-src 'self'"
-}  # for when one is opened by itself
+# For when a feed or the block is opened by itself.
+_INERT = {"Content-Security-Policy": "default-src 'none'; style-src 'self'"}
+_STATIC = StaticFiles(__name__, "latest.js", "latest.css")
 
 
 class LatestComment(BaseModel):
@@ -70,11 +70,8 @@ OnlyType = Annotated[str, Depends(_only_type)]
     response_class=Response,
     responses=_ATOM_ANSWER | errors(Code.TARGET_NOT_FOUND, Code.VALIDATION_ERROR),
 )
-async def thread_feed(
-    call: CurrentCall, commentable_type: CommentableType, commentable_id: CommentableId
-) -> Response:
-    call.commentable_type = commentable_type
-    return await publish(call, _render_thread_feed, target_key(commentable_type, commentable_id))
+async def thread_feed(call: CurrentCall, key: ThreadKey) -> Response:
+    return await publish(call, _render_thread_feed, key)
 
 
 def _render_thread_feed(view: View, key: TargetKey) -> Public:
@@ -147,14 +144,9 @@ def _render_latest_block(view: View, only_type: str, limit: int) -> Public:
 
 @router.get("/embed/latest.js", include_in_schema=False)
 async def latest_script(call: CurrentCall) -> Response:
-    return _asset("latest.js").response(call)
+    return _STATIC.get("latest.js").response(call)
 
 
 @router.get("/embed/latest.css", include_in_schema=False)
 async def latest_style(call: CurrentCall) -> Response:
-    return _asset("latest.css").response(call)
-
-
-@cache
-def _asset(name: str) -> Asset:
-    return Asset.from_package(__name__, name)
+    return _STATIC.get("latest.css").response(call)

@@ -6,13 +6,12 @@ from functools import cache
 from typing import NamedTuple
 from uuid import UUID
 
-from babel.dates import format_date
 from jinja2 import Environment
 
-from vetka.domain import clock
 from vetka.domain.links import comment_link
 from vetka.domain.markup import render_markdown
 from vetka.domain.settings import Settings
+from vetka.i18n.dates import date_filters
 from vetka.i18n.templates import new_environment
 from vetka.reading.latest import Entry
 from vetka.web.answers import View
@@ -67,7 +66,7 @@ def _item(view: View, entry: Entry, translate: Callable[[str], str]) -> Item:
     node = entry.node
     return Item(
         id=node.id,
-        answers=node.reply_to_id or node.parent_id,
+        answers=node.answered_id,
         author=node.display_name(translate),
         is_guest=node.is_guest and node.name is not None,
         is_staff=node.is_staff,
@@ -81,8 +80,5 @@ def _item(view: View, entry: Entry, translate: Callable[[str], str]) -> Item:
 @cache
 def _environment(locale: str) -> Environment:
     environment = new_environment("vetka.web.feeds", locale)
-    environment.filters.update(
-        instant=lambda at: clock.rfc3339(at - at % clock.SECOND),
-        day=lambda at: format_date(clock.to_datetime(at), locale=locale),
-    )
+    environment.filters.update(date_filters(locale))
     return environment

@@ -1,6 +1,5 @@
 """How many streams a worker holds, in all and for one network."""
 
-import sys
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from vetka.auth.guests import network_hash
 from vetka.domain.errors import Unavailable
 from vetka.site import Site
 from vetka.telemetry import REGISTRY
+from vetka.web.process import descriptors_for
 
 MAX_STREAMS = 6000
 MAX_PER_NETWORK = 200
@@ -24,7 +24,7 @@ _OPEN = Gauge(
 class Seats:
     def __init__(self, site: Site) -> None:
         self._site = site
-        self._free = _capacity()
+        self._free = descriptors_for(MAX_STREAMS, 3 / 4)  # the rest are for requests and the database
         self._taken: Counter[str] = Counter()
 
     def admit(self, address: str) -> str:
@@ -47,13 +47,3 @@ class Seats:
             self._taken[network] -= 1
             if not self._taken[network]:
                 del self._taken[network]
-
-
-def _capacity() -> int:
-    """Streams must leave file descriptors for requests and for the database."""
-    if sys.platform == "win32":
-        return MAX_STREAMS
-    import resource
-
-    allowed, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
-    return MAX_STREAMS if allowed == resource.RLIM_INFINITY else min(MAX_STREAMS, allowed * 3 // 4)

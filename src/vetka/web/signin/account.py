@@ -4,8 +4,8 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 from starlette.responses import HTMLResponse, Response
 
-from vetka.actions.forget import Forgotten, forget
-from vetka.actions.people import oneself
+from vetka.actions.privacy.forget import Forgotten, forget
+from vetka.actions.privacy.people import oneself
 from vetka.actions.unit import Unit, perform
 from vetka.auth import bearer
 from vetka.domain import clock

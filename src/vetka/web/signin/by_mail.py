@@ -8,7 +8,7 @@ from vetka.actions.sign_in import CODE_LIFETIME, Challenge, NameNeeded, new_chal
 from vetka.domain import clock
 from vetka.domain.errors import N_, Code, Refusal
 from vetka.jobs.channel import DeliveryError
-from vetka.jobs.mail import send_mail
+from vetka.jobs.notifications.mail import send_mail
 from vetka.telemetry import log
 from vetka.web.identity import identify
 from vetka.web.signin.rendering import render

@@ -12,12 +12,12 @@ from vetka.domain.nodes import Node
 from vetka.domain.targets import TargetKey
 from vetka.reading.pending import read_pending
 from vetka.web.block.props import Props
-from vetka.web.block.query import ThreadKey
 from vetka.web.block.render import macro
 from vetka.web.call import Call, CurrentCall
 from vetka.web.identity import CurrentUser
 from vetka.web.json_api import CommentId, Form, JsonRoute, comment_id, json_response
 from vetka.web.signin.rendering import render
+from vetka.web.thread_params import ThreadKey
 
 router = APIRouter(prefix="/embed/moderation", route_class=JsonRoute, include_in_schema=False)
 
@@ -58,4 +58,4 @@ def _pending_json(call: Call, actor: Actor, key: TargetKey) -> dict[str, object]
 
 def _alone(node: Node) -> Node:
     """Its parent may not be on show, so it always says whom it answers."""
-    return replace(node, parent_id=None, reply_to_id=node.reply_to_id or node.parent_id, reply_count=0)
+    return replace(node, parent_id=None, reply_to_id=node.answered_id, reply_count=0)

@@ -19,7 +19,7 @@ from vetka.domain.errors import N_, Code, Refusal
 from vetka.i18n import translations
 from vetka.site import Site
 from vetka.web.call import Call, call_of
-from vetka.web.origins import is_own_origin
+from vetka.web.origins import require_own_origin
 from vetka.web.problems import as_refusal, refusal_headers, refusal_locale
 from vetka.web.signin.rendering import render
 from vetka.web.threads import Lane
@@ -137,8 +137,7 @@ def step(
 
 
 async def _own_form(request: Request) -> dict[str, str]:
-    if not is_own_origin(call_of(request)):
-        raise Refusal(Code.FORBIDDEN, N_("This request came from a site that is not allowed to send it."))
+    require_own_origin(call_of(request))
     async with request.form(max_files=0, max_fields=10) as form:
         return {name: str(value) for name, value in form.items()}
 

@@ -5,12 +5,12 @@ from starlette.responses import Response
 
 from vetka.actions.subscriptions import choose, read_choice
 from vetka.domain.errors import Code
-from vetka.domain.targets import target_key
 from vetka.store.subscriptions import Mode
 from vetka.web.call import CurrentCall
 from vetka.web.identity import CurrentActor, CurrentUser
-from vetka.web.json_api import CommentableId, CommentableType, Form, One, json_router, one
+from vetka.web.json_api import Form, One, json_router, one
 from vetka.web.problems import errors
+from vetka.web.thread_params import ThreadKey
 
 router = json_router("/api/v1/subscriptions", "Subscriptions")
 
@@ -32,11 +32,7 @@ class SubscriptionForm(Form):
     response_model=One[Subscription],
     responses=errors(*_ERRORS),
 )
-async def get_subscription(
-    call: CurrentCall, actor: CurrentActor, commentable_type: CommentableType, commentable_id: CommentableId
-) -> Response:
-    call.commentable_type = commentable_type
-    key = target_key(commentable_type, commentable_id)
+async def get_subscription(call: CurrentCall, actor: CurrentActor, key: ThreadKey) -> Response:
     return one((await call.read(read_choice, call.site, actor, key))._asdict())
 
 
@@ -47,12 +43,6 @@ async def get_subscription(
     responses=errors(*_ERRORS, Code.FORBIDDEN, Code.RATE_LIMITED),
 )
 async def put_subscription(
-    call: CurrentCall,
-    actor: CurrentUser,
-    commentable_type: CommentableType,
-    commentable_id: CommentableId,
-    form: SubscriptionForm,
+    call: CurrentCall, actor: CurrentUser, key: ThreadKey, form: SubscriptionForm
 ) -> Response:
-    call.commentable_type = commentable_type
-    key = target_key(commentable_type, commentable_id)
     return one((await call.write(choose, call.site, actor, key, form.mode, await call.locale()))._asdict())

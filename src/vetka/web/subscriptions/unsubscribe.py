@@ -1,22 +1,19 @@
 """The page behind a mail's unsubscribe link. Mail scanners follow links, so only a POST changes anything."""
 
-from functools import cache
-
 from fastapi import APIRouter
-from jinja2 import Template
 from starlette.responses import HTMLResponse, Response
 
 from vetka.actions.subscriptions import subscription_of, unsubscribe
 from vetka.domain.errors import Refusal
 from vetka.i18n import translations
-from vetka.i18n.templates import new_environment
-from vetka.web.assets import Asset
+from vetka.i18n.templates import render_template
+from vetka.web.assets import StaticFiles
 from vetka.web.call import Call, CurrentCall
 from vetka.web.problems import refusal_headers, refusal_locale
 
 router = APIRouter(prefix="/unsubscribe", include_in_schema=False)
 
-_STYLE = Asset.from_package(__package__, "page.css")
+_STYLE = StaticFiles(__package__, "page.css").get("page.css")
 _POLICY = "default-src 'none'; style-src 'self'; form-action 'self'; frame-ancestors 'none'"
 _HEADERS = {"Content-Security-Policy": _POLICY, "Referrer-Policy": "no-referrer"}
 
@@ -57,9 +54,5 @@ async def _refused(call: Call, refusal: Refusal) -> Response:
 
 def _page(call: Call, locale: str, state: str, problem: str = "", status: int = 200) -> Response:
     style = f"{call.root}/unsubscribe/page.css?v={_STYLE.version}"
-    return HTMLResponse(_template(locale).render(state=state, problem=problem, style=style), status, _HEADERS)
-
-
-@cache
-def _template(locale: str) -> Template:
-    return new_environment(__package__, locale).get_template("unsubscribe.html")
+    html = render_template(__package__, "unsubscribe.html", locale, state=state, problem=problem, style=style)
+    return HTMLResponse(html, status, _HEADERS)

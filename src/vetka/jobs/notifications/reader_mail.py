@@ -7,10 +7,11 @@ from vetka.actions.subscriptions import offers_subscriptions, unsubscribe_token,
 from vetka.actions.targets import ask_resolvers_about
 from vetka.domain.comments import Comment
 from vetka.domain.events import CommentApproved
-from vetka.jobs import fan_out, wording
+from vetka.jobs import fan_out
 from vetka.jobs.channel import Channel
-from vetka.jobs.mail import send_mail
-from vetka.jobs.notices import SUBMITTED, about, read_notices
+from vetka.jobs.notifications import wording
+from vetka.jobs.notifications.mail import send_mail
+from vetka.jobs.notifications.notices import SUBMITTED, about, read_notices
 from vetka.site import Site
 from vetka.store import authors, comments, outbox, subscriptions, targets
 from vetka.store.outbox import Job
@@ -65,8 +66,7 @@ def _address(tx: Tx, job: Job) -> None:
 
 
 def _answered_author(tx: Tx, comment: Comment) -> int | None:
-    answered_id = comment.reply_to_id or comment.parent_id
-    answered = comments.get(tx, answered_id) if answered_id else None
+    answered = comments.get(tx, comment.answered_id) if comment.answered_id else None
     return answered.author_id if answered else None
 
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from vetka.domain.errors import SetupError
 from vetka.domain.notices import Notice
-from vetka.jobs import wording
 from vetka.jobs.channel import DeliveryError
+from vetka.jobs.notifications import wording
 from vetka.site import Site
 
 if TYPE_CHECKING:

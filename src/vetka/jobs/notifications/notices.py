@@ -13,12 +13,12 @@ from vetka.domain.ids import NIL
 from vetka.domain.links import comment_link
 from vetka.domain.notices import Notice, NotificationChannel
 from vetka.i18n import translations
-from vetka.jobs import chat, wording
 from vetka.jobs.channel import Channel
-from vetka.jobs.mail import Mailer, can_mail, send_mail
+from vetka.jobs.notifications import chat, wording
+from vetka.jobs.notifications.mail import Mailer, can_mail, send_mail
 from vetka.jobs.subscribers import HostLoop
 from vetka.site import Site
-from vetka.store import authors, comments, notices, targets
+from vetka.store import authors, comments, reports, targets
 from vetka.store.outbox import Job
 from vetka.store.sql import Tx
 from vetka.telemetry import log
@@ -56,7 +56,7 @@ def read_notices(site: Site, tx: Tx, jobs: Sequence[Job]) -> list[Notice]:
         comment = found.get(job.payload["comment_id"])
         if comment is None or comment.status not in ("pending", "approved"):
             continue
-        reason = notices.open_reason(tx, comment.id, job.created_at) if job.kind == REPORTED else None
+        reason = reports.open_reason(tx, comment.id, job.created_at) if job.kind == REPORTED else None
         if not reason and (job.kind == REPORTED or comment.anonymised_at):
             continue
         target = threads[comment.target_id]

@@ -7,7 +7,7 @@ from functools import partial
 from vetka.actions import tree
 from vetka.actions.authors import address_digest, user_digest
 from vetka.actions.batches import BATCH_SIZE, batches, perform_in_turn
-from vetka.actions.people import Person, find_person, require_say_over
+from vetka.actions.privacy.people import Person, find_person, require_say_over
 from vetka.actions.unit import Unit, perform
 from vetka.actions.votes import withdraw
 from vetka.domain.actors import Actor, Permission
