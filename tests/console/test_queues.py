@@ -69,6 +69,11 @@ def test_filters_and_word_forms(console, api):
         assert f"Matching comments: {len(expected)}" in console.open("/matches", **query).text
 
 
+def test_a_user_is_found_by_an_address_with_capitals_in_any_script(console, api):
+    theirs = api.comment("Hello", headers=as_user("42", email="Читатель@example.org"))
+    assert console.open(author="читатель@example.org").ids == [theirs]
+
+
 @pytest.mark.parametrize("database_kind", ["sqlite"])
 @pytest.mark.parametrize("query", [{"since": "soon"}, {"queue": "x"}, {"target": "a b"}, {"cursor": "x"}])
 def test_a_bad_filter_gets_a_sentence_above_the_form(console, query):

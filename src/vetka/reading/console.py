@@ -14,7 +14,7 @@ from vetka.domain.targets import parse_target
 from vetka.reading.paging import Listing, keyset_page
 from vetka.reading.queue import StaffComment, with_context
 from vetka.site import Site
-from vetka.store import authors, comments, queue, queue_facts, reports, tallies, targets
+from vetka.store import authors, comments, people, queue, queue_facts, reports, tallies, targets
 from vetka.store.queue import Filter
 from vetka.store.reports import Report
 from vetka.store.sql import Tx
@@ -135,7 +135,7 @@ def _person(tx: Tx, who: str) -> dict[str, Any]:
         return {"author_id": author.id}
     if queue_facts.history(tx, email_key(who)):
         return {"email_key": email_key(who)}
-    return {"author_id": queue_facts.author_with_email(tx, email_key(who)) or 0}
+    return {"author_id": people.author_with_address(tx, email_key(who)) or 0}
 
 
 def _midnight(day: date) -> int:

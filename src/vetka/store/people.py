@@ -2,16 +2,17 @@
 
 from collections.abc import Collection, Iterator
 
-from sqlalchemy import select, union
+from sqlalchemy import func, select, union
 
 from vetka.domain.comments import email_key
 from vetka.domain.paths import lineage
-from vetka.store.sql import Statement, Tx, one_of, word
+from vetka.store.sql import Statement, Tx, one_of, param, word
 from vetka.store.tables.comments import authors, comments
 
 _c = comments.c
 
 _ADDRESSES = Statement(select(authors.c.id, authors.c.email).where(authors.c.email.is_not(None)))
+_WITH_ASCII_ADDRESS = Statement(select(authors.c.id).where(func.lower(authors.c.email) == param("email")))
 _SIGNED = Statement(
     union(
         *(
@@ -40,6 +41,12 @@ def authors_with_address(tx: Tx, email_keys: Collection[str]) -> list[int]:
     if not email_keys:
         return []
     return [author_id for author_id, email in tx.stream(_ADDRESSES) if email_key(email) in email_keys]
+
+
+def author_with_address(tx: Tx, key: str) -> int | None:
+    """One of them. Where the database can compare the address itself, that is much quicker."""
+    found = tx.column(_WITH_ASCII_ADDRESS, email=key) if key.isascii() else authors_with_address(tx, [key])
+    return found[0] if found else None
 
 
 def signed_comments(

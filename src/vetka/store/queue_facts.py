@@ -6,7 +6,7 @@ from sqlalchemy import func, select
 
 from vetka.store import tallies
 from vetka.store.sql import Statement, Tx, param, word
-from vetka.store.tables.comments import authors, comments
+from vetka.store.tables.comments import comments
 
 HISTORY_LENGTH = 30
 
@@ -39,7 +39,6 @@ _HISTORY = {
     )
     for kind, column in ((int, _c.author_id), (str, _c.guest_email_key))
 }
-_AUTHOR_BY_EMAIL = Statement(select(authors.c.id).where(func.lower(authors.c.email) == param("email")))
 
 
 def health(tx: Tx, since: int) -> Health:
@@ -56,8 +55,3 @@ def history(tx: Tx, who: int | str) -> dict[str, str]:
     """The queue of each of the latest comments of an author (by number) or of a guest's address."""
     latest = tx.rows(_HISTORY[type(who)], who=who)
     return {comment_id: "spam" if is_spam else status for comment_id, status, is_spam in latest}
-
-
-def author_with_email(tx: Tx, email_key: str) -> int | None:
-    author_id: int | None = tx.value(_AUTHOR_BY_EMAIL, email=email_key)
-    return author_id
