@@ -8,7 +8,7 @@ from typing import NamedTuple
 from vetka.actions.moderate import Decision
 from vetka.actions.review import Step, review
 from vetka.actions.unit import Unit, perform
-from vetka.antispam.bans import email_digest, user_digest
+from vetka.antispam.bans import banned_email_digest, banned_user_digest
 from vetka.auth.guests import network_hash
 from vetka.domain import clock
 from vetka.domain.actors import HOST, Actor, Permission
@@ -122,7 +122,7 @@ def _subject(site: Site, tx: Tx, whom: Whom) -> _Subject:
         raise invalid("comment_id", N_("Staff cannot be banned."))
     if whom.kind == "user" and comment.author_id:
         author = authors.by_ids(tx, [comment.author_id])[comment.author_id]
-        return _Subject(user_digest(site, author.issuer, author.subject), author.name, author.id)
+        return _Subject(banned_user_digest(site, author.issuer, author.subject), author.name, author.id)
     if whom.kind == "email" and comment.guest_email:
         return _by_email(site, comment.guest_email)
     if whom.kind == "network" and comment.network_hash:
@@ -135,7 +135,7 @@ def _named(site: Site, tx: Tx, kind: BanKind, value: str) -> _Subject:
         raise invalid("value", REQUIRED)
     if kind == "user":
         author = authors.find(tx, HOST, value)
-        digest = user_digest(site, HOST, value)
+        digest = banned_user_digest(site, HOST, value)
         return _Subject(digest, author.name, author.id) if author else _Subject(digest, value, None)
     if kind == "email":
         if not is_plain_address(value):
@@ -149,4 +149,4 @@ def _named(site: Site, tx: Tx, kind: BanKind, value: str) -> _Subject:
 
 
 def _by_email(site: Site, address: str) -> _Subject:
-    return _Subject(email_digest(site, address), email_key(address), email_key(address))
+    return _Subject(banned_email_digest(site, address), email_key(address), email_key(address))

@@ -9,11 +9,11 @@ from vetka.store.bans import Ban
 from vetka.store.sql import Tx
 
 
-def user_digest(site: Site, issuer: str, subject: str) -> str:
+def banned_user_digest(site: Site, issuer: str, subject: str) -> str:
     return site.digest("banned user", issuer, subject)
 
 
-def email_digest(site: Site, address: str) -> str:
+def banned_email_digest(site: Site, address: str) -> str:
     return site.digest("banned email", email_key(address))
 
 
@@ -23,7 +23,7 @@ def bans_on(site: Site, tx: Tx, actor: Actor, email: str | None = None) -> list[
         return []
     digests = [actor.network] if actor.network else []
     if actor.user:
-        digests.append(user_digest(site, actor.user.issuer, actor.user.subject))
+        digests.append(banned_user_digest(site, actor.user.issuer, actor.user.subject))
     elif email:
-        digests.append(email_digest(site, email))
+        digests.append(banned_email_digest(site, email))
     return bans.in_force(tx, digests, clock.now())

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from vetka.antispam import bans
+from vetka.antispam.bans import banned_email_digest, banned_user_digest
 from vetka.domain.actors import Actor, Permission
 from vetka.domain.comments import email_key
 from vetka.domain.errors import Code, Refusal
@@ -36,8 +36,8 @@ class Person(NamedTuple):
             user_keys=[f"{issuer}:{subject}" for issuer, subject in self.users],
             comment_ids=self.comment_ids,
             ban_digests=[
-                *(bans.user_digest(site, *user) for user in self.users),
-                *(bans.email_digest(site, address) for address in self.addresses),
+                *(banned_user_digest(site, *user) for user in self.users),
+                *(banned_email_digest(site, address) for address in self.addresses),
             ],
         )
 
