@@ -86,7 +86,8 @@ class Sqlite:
             f"cache_size={-2048 if writer else -512}",
             # Each action's savepoint would otherwise spill to a temporary file.
             f"temp_store={'MEMORY' if writer else 'DEFAULT'}",
-            f"journal_size_limit={8 << 20}",
+            "wal_autocheckpoint=3000",  # pages. Most are rewritten many times, and copied only once.
+            f"journal_size_limit={16 << 20}",
         ):
             self._when_free(connection, f"PRAGMA {pragma}")
         return connection
