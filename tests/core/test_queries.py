@@ -1,10 +1,12 @@
 """A page takes a fixed number of queries, and none of them reads more as the thread grows."""
 
+import re
 from contextlib import contextmanager
 
+import psycopg
 import pytest
 
-from tests.support.api import ARTICLE, POST
+from tests.support.api import POST
 from tests.support.planting import chain, plant
 from vetka.actions.submit import Submission, submit
 from vetka.domain.actors import Actor, Role, User
@@ -27,9 +29,16 @@ def queries_of(site):
 
 def work_of(site, sql, values):
     """Steps of SQLite's machine, or the rows that PostgreSQL's plan touched."""
-    with site.db.read() as tx:
-        if tx.kind == "postgresql":
-            [plan] = tx.connection.execute(f"EXPLAIN (ANALYZE, FORMAT JSON) {sql}", values).fetchone()[0]
+    with site.db.read(by_index=True) as tx:
+        if tx.kind == "postgresql":  # the one plan that serves all values, as in a server
+            names = list(dict.fromkeys(re.findall(r"%\((\w+)\)s", sql)))
+            numbered = sql % {name: f"${number}" for number, name in enumerate(names, 1)}
+            cursor = psycopg.ClientCursor(tx.connection)
+            cursor.execute(f"PREPARE probe AS {numbered}")
+            arguments = f"({', '.join(['%s'] * len(names))})" if names else ""
+            explain = f"EXPLAIN (ANALYZE, FORMAT JSON) EXECUTE probe{arguments}"
+            [plan] = cursor.execute(explain, [values[name] for name in names]).fetchone()[0]
+            cursor.execute("DEALLOCATE probe")
             return rows_touched(plan["Plan"])
         steps = []
         tx.connection.set_progress_handler(lambda: steps.append(1), 10)
@@ -67,13 +76,15 @@ def test_a_deep_reply_takes_no_more_queries_than_a_shallow_one(site):
     assert counts[0] == counts[1] == 16
 
 
-def test_no_plan_scans_a_large_thread(site):
+@pytest.mark.parametrize("statistics", ["ANALYZE", "SELECT 'none'"])
+def test_no_plan_scans_a_large_thread(site, statistics):
     plant(site, POST, [None] * 4000, status="pending")
     planted = plant(site, POST, [None] * 4000 + [0] * 4000 + list(range(1, 4000)))
-    plant(site, ARTICLE, [None] * 50)
+    for number in range(200):  # the average thread is small
+        plant(site, ("article", number), [None, 0])
     with site.db.peek() as tx:
         if tx.kind == "postgresql":
-            tx.connection.execute("ANALYZE")
+            tx.connection.execute(statistics)
         root, reply = (
             Position(row.created_at, row.id) for row in (comments.get(tx, planted[i]) for i in (3000, 7000))
         )

@@ -82,7 +82,7 @@ class Page:
 def open_thread(site: Site, key: TargetKey) -> Iterator[tuple[Tx, Thread]]:
     """A snapshot and the thread in it. Whatever the public may not see gets the same refusal."""
     ask_resolvers(site, [key])
-    with site.db.read() as tx:
+    with site.db.read(by_index=True) as tx:
         row, settings_version = targets.find_with_settings_version(tx, key)
         settings = site.settings_book(tx, settings_version).of(key.type)
         target = published(site, key, row) if settings.enabled else Target(0, *key)

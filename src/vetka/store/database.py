@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any, TypeVar
 
 from vetka.domain.errors import Unavailable
@@ -32,9 +33,9 @@ class Database:
         self._committing = False
 
     @contextmanager
-    def read(self) -> Iterator[Tx]:
-        """One consistent snapshot."""
-        with self._connection(self._readers, self.driver.begin_read) as tx:
+    def read(self, *, by_index: bool = False) -> Iterator[Tx]:
+        """One consistent snapshot. `by_index` promises that every query is a short walk along an index."""
+        with self._connection(self._readers, partial(self.driver.begin_read, by_index=by_index)) as tx:
             yield tx
             tx.connection.execute("COMMIT")
 

@@ -32,7 +32,7 @@ class Driver(Protocol):
     def is_dropped(self, connection: Any) -> bool:
         """Whether the server has closed this idle connection."""
 
-    def begin_read(self, connection: Any) -> None: ...
+    def begin_read(self, connection: Any, *, by_index: bool = False) -> None: ...
 
     def begin_write(self, connection: Any) -> None:
         """Begin, and wait to be the database's only writer."""
@@ -95,7 +95,7 @@ class Sqlite:
     def is_dropped(self, connection: sqlite3.Connection) -> bool:
         return False
 
-    def begin_read(self, connection: sqlite3.Connection) -> None:
+    def begin_read(self, connection: sqlite3.Connection, *, by_index: bool = False) -> None:
         connection.execute("BEGIN")
 
     def begin_write(self, connection: sqlite3.Connection) -> None:
@@ -125,6 +125,13 @@ class Postgres:
         f"SET lock_timeout = '{LOCK_WAIT_SECONDS}s';"
         # Our queries are all short index scans: compiling or parallelising them only costs time.
         "SET jit = off; SET max_parallel_workers_per_gather = 0; SET random_page_cost = 1.1"
+    )
+
+    # Planning a page's queries takes longer than running them. One plan can serve threads of every size
+    # only if it walks an index in order, whatever the statistics say of the average thread.
+    _BY_INDEX = (
+        "SET LOCAL plan_cache_mode = force_generic_plan;"
+        "SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; SET LOCAL enable_sort = off"
     )
 
     def __init__(self, url: str) -> None:
@@ -161,8 +168,9 @@ class Postgres:
         poll.register(connection.fileno(), select.POLLIN)
         return bool(poll.poll(0))
 
-    def begin_read(self, connection: Any) -> None:
-        connection.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", prepare=False)
+    def begin_read(self, connection: Any, *, by_index: bool = False) -> None:
+        begin = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+        connection.execute(f"{begin}; {self._BY_INDEX}" if by_index else begin, prepare=False)
 
     def begin_write(self, connection: Any) -> None:
         # The timeout frees the lock if this node freezes while holding it.

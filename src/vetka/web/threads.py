@@ -1,8 +1,10 @@
 """The threads that run the synchronous core. Writers have their own, so waiting ones never starve readers."""
 
 import asyncio
+import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from typing import ParamSpec, TypeVar
 
@@ -13,11 +15,17 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
+def _wait_for_turn() -> None:
+    """Have Linux not switch to this thread the moment that it wakes, only to find the GIL taken."""
+    with suppress(AttributeError, OSError):
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+
+
 class Lane:
     """Some threads and a bounded queue. Past the bound, work is refused at once."""
 
     def __init__(self, name: str, threads: int, queue: int) -> None:
-        self._executor = ThreadPoolExecutor(threads, f"vetka-{name}")
+        self._executor = ThreadPoolExecutor(threads, f"vetka-{name}", initializer=_wait_for_turn)
         self._room = queue
 
     async def run(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
