@@ -16,7 +16,7 @@ from tests.signin.helpers import (
 )
 from tests.support.api import SITE, as_staff, as_user, bearer, ok, refused, wait_until
 from vetka.domain import clock
-from vetka.web.threads import Lane, Lanes
+from vetka.web.lanes import Lane, Lanes
 
 
 def later(monkeypatch, span):

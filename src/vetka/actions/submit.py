@@ -18,7 +18,7 @@ from vetka.domain.clock import DAY, MINUTE
 from vetka.domain.comments import Comment, Status, email_key
 from vetka.domain.errors import N_, Code, Refusal
 from vetka.domain.events import CommentSubmitted
-from vetka.domain.fields import NOT_AN_ADDRESS, REQUIRED
+from vetka.domain.fields import NAME_TOO_LONG, NOT_AN_ADDRESS, REQUIRED
 from vetka.domain.ids import new_id, parse_id
 from vetka.domain.nodes import Node
 from vetka.domain.settings import Settings
@@ -68,7 +68,7 @@ def submit(
     site: Site, actor: Actor, form: Submission, first: Callable[[Unit], object] | None = None
 ) -> Submitted:
     """`first` runs in the same transaction, so it is undone if the comment is refused."""
-    if actor.role and not actor.is_staff:
+    if actor.is_machine:
         raise Refusal(Code.FORBIDDEN)
     ask_resolvers(site, [form.target])
     settings = site.settings(form.target.type)
@@ -108,7 +108,7 @@ def _fault(candidate: Candidate, settings: Settings) -> Refusal | None:
         if not candidate.name:
             fields["guest_name"] = REQUIRED
         elif len(candidate.name) > MAX_NAME_LENGTH:
-            fields["guest_name"] = N_("A name can have up to 100 characters.")
+            fields["guest_name"] = NAME_TOO_LONG
         if not is_plain_address(candidate.email or ""):
             fields["guest_email"] = NOT_AN_ADDRESS
     if (length := len(candidate.body)) > settings.max_body_length:

@@ -8,10 +8,9 @@ from typing import TypeVar
 from vetka.domain import clock
 from vetka.domain.actors import Actor
 from vetka.domain.errors import N_, Code, Refusal
-from vetka.domain.events import Event, ThreadChanged
+from vetka.domain.events import Event, thread_changed
 from vetka.domain.ids import new_id
 from vetka.domain.live import Listed
-from vetka.domain.settings import ALL_TYPES, Settings
 from vetka.site import Site
 from vetka.store import audit, live, outbox, rates, targets
 from vetka.store import site as stored
@@ -33,9 +32,6 @@ class Unit:
         self._entries: list[audit.Entry] = []
         self._gains: Counter[int] = Counter()
         self._listed: dict[int, Listed] = {}
-
-    def settings(self, commentable_type: str = ALL_TYPES) -> Settings:
-        return self.site.settings_book(self.tx).of(commentable_type)
 
     def emit(self, event: Event) -> None:
         self._events.append(event)
@@ -73,7 +69,7 @@ class Unit:
             for target_id, gain in self._gains.items():
                 key = targets.advance(self.tx, target_id, version, gain)
                 if self.announces_threads:
-                    self.emit(ThreadChanged(key.type, key.id, key.cache_tag))
+                    self.emit(thread_changed(key))
         audit.add(self.tx, self._entries)
         outbox.add_events(self.tx, self._events, self.now)
 

@@ -125,7 +125,7 @@ class Batch:
         if new is not old:
             self.changes.append(Change(old, new))
 
-        answered_id = old.reply_to_id or old.parent_id
+        answered_id = old.answered_id
         parent_id = answered_id if keeps_parent else parent.id if parent else None
         awaits_dry_parent = parent is None and self._stage.has_parent(row.seq)
         is_moved = parent_id != answered_id or old.created_at != row.created_at or awaits_dry_parent

@@ -14,7 +14,7 @@ from vetka.actions.batches import perform_in_turn
 from vetka.actions.spam_training import gather_examples, train_filter
 from vetka.actions.unit import Unit, perform
 from vetka.domain.actors import Actor, Permission
-from vetka.domain.events import ThreadChanged
+from vetka.domain.events import thread_changed
 from vetka.domain.targets import TargetKey
 from vetka.importing.batch import Batch
 from vetka.importing.people import People
@@ -171,4 +171,4 @@ class _Loader:
 
     def _announce(self, unit: Unit, target_id: int) -> None:
         key = self._unannounced.pop(target_id)
-        unit.emit(ThreadChanged(key.type, key.id, key.cache_tag))
+        unit.emit(thread_changed(key))

@@ -18,7 +18,7 @@ from vetka.telemetry import CACHE_BUILDS
 from vetka.web.answers import Answer, Public, View, finish
 from vetka.web.call import Call
 from vetka.web.freshness import Freshness
-from vetka.web.threads import Lanes
+from vetka.web.lanes import Lanes
 
 P = ParamSpec("P")
 

@@ -11,7 +11,7 @@ from starlette.types import Receive, Scope, Send
 from vetka.domain.settings import ALL_TYPES
 from vetka.i18n import by_preference, known_locale, preferred_locale, translations
 from vetka.site import Site
-from vetka.web.threads import Lanes
+from vetka.web.lanes import Lanes
 
 if TYPE_CHECKING:
     from vetka.web.cache import ResponseCache

@@ -6,7 +6,7 @@ from vetka.domain.errors import Unavailable
 from vetka.reading.threads import Stamp
 from vetka.site import Site
 from vetka.store.watch import watch_for
-from vetka.web.threads import Lanes
+from vetka.web.lanes import Lanes
 
 
 class Freshness:

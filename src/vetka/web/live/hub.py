@@ -15,9 +15,9 @@ from vetka.domain.live import News
 from vetka.reading.live import Place, ask_host, read_news, site_version
 from vetka.site import Site
 from vetka.telemetry import log
+from vetka.web.lanes import Lane
 from vetka.web.live import events
 from vetka.web.live.shutdown import on_shutdown_signal
-from vetka.web.threads import Lane
 
 POLL_SECONDS = 0.2
 HEARTBEAT_SECONDS = 25.0

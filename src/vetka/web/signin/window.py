@@ -19,10 +19,10 @@ from vetka.domain.errors import N_, Code, Refusal
 from vetka.i18n import translations
 from vetka.site import Site
 from vetka.web.call import Call, call_of
+from vetka.web.lanes import Lane
 from vetka.web.origins import require_own_origin
 from vetka.web.problems import as_refusal, refusal_headers, refusal_locale
 from vetka.web.signin.rendering import render
-from vetka.web.threads import Lane
 
 P = ParamSpec("P")
 T = TypeVar("T")
