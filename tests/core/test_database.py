@@ -130,6 +130,7 @@ def test_a_mistake_gets_one_line(cli, tmp_path):
         (("settings", "get", "colour"), {}, "no setting colour"),
         (("migrate",), {"sites": "example.org"}, "VETKA_SITES"),
         (("migrate",), {"database_url": "mysql://x"}, "VETKA_DATABASE_URL"),
+        (("migrate",), {"database_url": f"postgresql://127.0.0.1:{free_port()}/x"}, "Cannot open"),
         (("migrate",), {"data_dir": tmp_path / "junk"}, "not a database"),
         (("serve", "--no-migrate"), {"data_dir": tmp_path / "none"}, "vetka migrate"),
     ):

@@ -33,8 +33,9 @@ def open_site(*, create: bool = False, upgrade: Callable[["Site"], None] = _migr
     from vetka.telemetry import log_to_stderr
 
     site = Site(Config.load())
-    log_to_stderr(site.config.log_level)
+    log_to_stderr("critical")  # a database that cannot be opened gets one plain line, and no log line too
     revision = current_revision(site.db)
+    log_to_stderr(site.config.log_level)
     if revision is None and not create:
         location = site.db.driver.location
         fail(f"There is no Vetka database at {location}. Check VETKA_DATA_DIR or VETKA_DATABASE_URL.")
