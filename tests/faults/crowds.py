@@ -35,7 +35,8 @@ def readers_served(server, *, growth_mib):
             yield
         finally:
             done.set()
-    assert (reader.result() - before) / MIB < growth_mib
+    grown = (reader.result() - before) / MIB
+    assert grown < growth_mib, f"it grew by {grown:.0f} MiB"
 
 
 def connect(server, sending=b"", *, window=None):

@@ -86,11 +86,15 @@ def test_more_connections_than_descriptors_do_not_lock_readers_out(busy_server):
         assert dropped(busy_server, "crowded") > 0
 
 
+# Kept whole, these heads would take 69 MiB and these bodies 198. A dropped body is freed a turn of the loop
+# later, so its peak depends on how the machine schedules the server.
 @pytest.mark.parametrize(
-    "start", [HEALTH + b"X: " + b"x" * 90_000, POST + b"x" * 260_000], ids=["head", "body"]
+    ("start", "growth_mib"),
+    [(HEALTH + b"X: " + b"x" * 90_000, 45), (POST + b"x" * 260_000, 100)],
+    ids=["head", "body"],
 )
-def test_unfinished_requests_share_a_bounded_room(busy_server, start):
-    with ExitStack() as stack, readers_served(busy_server, growth_mib=45):
+def test_unfinished_requests_share_a_bounded_room(busy_server, start, growth_mib):
+    with ExitStack() as stack, readers_served(busy_server, growth_mib=growth_mib):
         hang_around(stack, busy_server, 800, start)
         wait_until(lambda: dropped(busy_server, "crowded") > 0)
         busy_server.api.comment()

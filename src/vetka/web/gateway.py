@@ -147,21 +147,23 @@ async def _read_body(headers: dict[bytes, bytes], receive: Receive) -> Receive:
     declared = headers.get(b"content-length", b"")
     if declared.isdigit() and (len(declared) > 9 or int(declared) > MAX_BODY_BYTES):
         raise Refusal(Code.PAYLOAD_TOO_LARGE)
-    body = bytearray()
+    chunks: list[bytes] = []
+    size = 0
     try:
         async with asyncio.timeout(BODY_SECONDS):
             while True:
                 message = await receive()
                 if message["type"] != "http.request":
                     raise TimeoutError  # the client has gone
-                body += message.get("body", b"")
-                if len(body) > MAX_BODY_BYTES:
+                chunks.append(message.get("body", b""))
+                size += len(chunks[-1])
+                if size > MAX_BODY_BYTES:
                     raise Refusal(Code.PAYLOAD_TOO_LARGE)
                 if not message.get("more_body"):
                     break
     except TimeoutError:
         raise Refusal(Code.REQUEST_TIMEOUT) from None
-    unread: list[Message] = [{"type": "http.request", "body": bytes(body)}]
+    unread: list[Message] = [{"type": "http.request", "body": b"".join(chunks)}]
 
     async def replay() -> Message:
         return unread.pop() if unread else await receive()
