@@ -1,12 +1,16 @@
 """Pieces of work that any server can be given, each with the checks that keep it honest."""
 
 import itertools
-from collections.abc import Iterator
+import statistics
+from collections.abc import Callable, Iterator, Sequence
+from operator import attrgetter
 
 from bench.client import Request
 from bench.load import CONNECTIONS, Throughput, saturate
 from bench.processes import BenchError
+from bench.results import Row, Target
 from bench.servers.base import Server
+from bench.servers.vetka import Vetka
 from bench.threads import Thread, texts
 
 VISITORS = 5000
@@ -57,6 +61,26 @@ def published_writes(server: Server, thread: Thread, seconds: int) -> Throughput
     result = saturate(server, seconds, writes=new_posts(server, thread, seconds * MOST_WRITES_PER_SECOND))
     _check_published(server, thread, before + result.succeeded)
     return result
+
+
+def rates_by_turns(
+    work: str,
+    workload: Callable[[Server], Throughput],
+    rounds: int,
+    apis: Sequence[Vetka],
+    peers: Sequence[Server],
+    target: Target | None,
+) -> Iterator[Row]:
+    """The servers take turns, so that a slow spell of the machine falls on all of them."""
+    results: dict[Server, list[Throughput]] = {server: [] for server in [*apis, *peers]}
+    for _ in range(rounds):
+        for server, its_results in results.items():
+            its_results.append(workload(server))
+    rate = {server: statistics.median(map(attrgetter("per_second"), its)) for server, its in results.items()}
+    beside = {peer.name: rate[peer] for peer in peers}
+    for api in apis:
+        failed = sum(result.failed for server in [api, *peers] for result in results[server])
+        yield Row(f"{work}, {api.api} API", "requests/s", rate[api], beside, target, failed)
 
 
 def _visits(server: Server, thread: Thread) -> Iterator[Request]:

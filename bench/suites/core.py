@@ -5,7 +5,6 @@ Sizes: `thread`, `long_thread`, `replies`, `seconds` and `rounds` (of each load)
 
 import statistics
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from operator import attrgetter
 
 from bench.load import Throughput
 from bench.results import Row, Target, at_least, at_most, faster
@@ -13,7 +12,14 @@ from bench.run import Run
 from bench.servers.base import Server
 from bench.servers.vetka import Vetka
 from bench.threads import PAGE_REPLIES, Thread, discussion, from_parents
-from bench.workloads import cached_reads, check_page, mixed, page_after_write_ms, published_writes
+from bench.workloads import (
+    cached_reads,
+    check_page,
+    mixed,
+    page_after_write_ms,
+    published_writes,
+    rates_by_turns,
+)
 
 
 def measure(run: Run) -> Iterator[Row]:
@@ -43,7 +49,9 @@ def measure(run: Run) -> Iterator[Row]:
     def rates(
         work: str, workload: Callable[[Server], Throughput], rounds: int, times: float | None
     ) -> Iterator[Row]:
-        return _rates(work, workload, rounds, apis, peers, at_least(times, of="Remark42") if times else None)
+        return rates_by_turns(
+            work, workload, rounds, apis, peers, at_least(times, of="Remark42") if times else None
+        )
 
     # On PostgreSQL only the cached page has a target.
     sqlite = run.database == "sqlite"
@@ -63,26 +71,6 @@ def measure(run: Run) -> Iterator[Row]:
 
     memory = {peer.name: peer.memory_mib() for peer in peers}
     yield Row("Peak memory of one worker", "MiB", vetka.memory_mib(), memory, at_most(120))
-
-
-def _rates(
-    work: str,
-    workload: Callable[[Server], Throughput],
-    rounds: int,
-    apis: Sequence[Vetka],
-    peers: Sequence[Server],
-    target: Target | None,
-) -> Iterator[Row]:
-    """The servers take turns, so that a slow spell of the machine falls on all of them."""
-    results: dict[Server, list[Throughput]] = {server: [] for server in [*apis, *peers]}
-    for _ in range(rounds):
-        for server, its_results in results.items():
-            its_results.append(workload(server))
-    rate = {server: statistics.median(map(attrgetter("per_second"), its)) for server, its in results.items()}
-    beside = {peer.name: rate[peer] for peer in peers}
-    for api in apis:
-        failed = sum(result.failed for server in [api, *peers] for result in results[server])
-        yield Row(f"{work}, {api.api} API", "requests/s", rate[api], beside, target, failed)
 
 
 def _after_write(server: Server, threads: Sequence[Thread], samples: int) -> list[float]:

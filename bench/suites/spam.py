@@ -22,7 +22,7 @@ from bench.results import Row, at_least, at_most
 from bench.run import Run
 from bench.servers.vetka import Vetka
 from bench.threads import Comment, Thread, discussion, texts
-from bench.workloads import published_writes
+from bench.workloads import published_writes, rates_by_turns
 from vetka.antispam import features, model
 
 _TARGET = {"commentable_type": "video", "commentable_id": "1"}
@@ -125,9 +125,12 @@ def _writes(run: Run, good: Sequence[str], spam: Sequence[str]) -> Iterator[Row]
     for peer in peers:
         peer.load([inbox])
     seconds = run.size("seconds", 3, quick=1)
-    ours, *theirs = (published_writes(server, inbox, seconds) for server in [vetka, *peers])
-    beside = {peer.name: result.per_second for peer, result in zip(peers, theirs, strict=True)}
-    target = at_least(2, of="Remark42") if run.database == "sqlite" else None
-    failed = sum(result.failed for result in [ours, *theirs])
-    yield Row("Published writes with a trained filter", "requests/s", ours.per_second, beside, target, failed)
+    yield from rates_by_turns(
+        "Published writes with a trained filter",
+        lambda server: published_writes(server, inbox, seconds),
+        run.size("rounds", 5, quick=1),
+        [vetka],
+        peers,
+        at_least(2, of="Remark42") if run.database == "sqlite" else None,
+    )
     yield Row("Peak memory with a trained filter", "MiB", vetka.memory_mib(), target=at_most(120))
