@@ -63,12 +63,13 @@ def little_endian(numbers: "array[Number]") -> "array[Number]":
 @lru_cache(maxsize=8192)
 def _word_features(word: str) -> "array[int]":
     """The features of one word, its stem first."""
-    word = _DIGIT.sub("0", word)
+    if not word.isalpha():
+        word = _DIGIT.sub("0", word)
     padded = f" {word} "
-    names = [f"stem:{stem(word)}", *(padded[start : start + 5] for start in range(len(word) - 2))]
-    if _MIXED_ALPHABETS.search(word):
+    names = [f"stem:{stem(word)}"] + [padded[start : start + 5] for start in range(len(word) - 2)]
+    if not word.isascii() and _MIXED_ALPHABETS.search(word):
         names.append("trait:mixed alphabets")
-    return array("I", map(_hash, names))  # a third of a tuple's size
+    return array("I", [_hash(name) for name in names])  # a third of a tuple's size
 
 
 def _traits(folded: str) -> list[str]:

@@ -18,6 +18,7 @@ UNSPACED = (
 # `\w` leaves out combining marks, which would cut Hindi or pointed Arabic words to pieces.
 _MARKS = "".join(c for c in map(chr, range(0x300, 0xE00)) if unicodedata.category(c).startswith("M"))
 _WORD = re.compile(rf"[{UNSPACED}]|\w[\w{_MARKS}]*")
+_ASCII_BREAKS = "".join(c if c.isalnum() else " " for c in map(chr, range(128)))
 _UNSPACED_RUN = re.compile(f"([{UNSPACED}]+)")
 _INVISIBLE = re.compile("[\xad\u0301\u200b-\u200f\u2060-\u2064\ufeff]")  # and the Russian stress mark
 _PILE_OF_MARKS = re.compile(r"([^\w\x00-\xff]{30})[^\w\x00-\xff]+")  # normalising one takes quadratic time
@@ -38,6 +39,8 @@ def fold(text: str) -> str:
 
 def split_words(folded: str) -> list[str]:
     """The words of a folded text, in order. In a script without spaces each character counts as a word."""
+    if folded.isascii():
+        return folded.translate(_ASCII_BREAKS).split()
     return _WORD.findall(_UNSPACED_RUN.sub(r" \1 ", folded.replace("_", " ")))
 
 
@@ -61,6 +64,7 @@ def _cached_stem(word: str) -> str:
         language = "russian"
     else:
         language = "english"
-        word = unicodedata.normalize("NFC", _LATIN_ACCENTS.sub("", unicodedata.normalize("NFD", word)))
+        if not word.isascii():
+            word = unicodedata.normalize("NFC", _LATIN_ACCENTS.sub("", unicodedata.normalize("NFD", word)))
     with _stemmer_lock:
         return str(_stemmers[language].stemWord(word)) or word
