@@ -85,7 +85,6 @@ def test_a_bad_filter_gets_a_sentence_above_the_form(console, query):
 
 def test_every_way_through_the_indexes_finds_the_same_rows(console, api, monkeypatch):
     monkeypatch.setattr(queue, "_SAMPLE", 20)
-    monkeypatch.setattr(queue, "_RARE", 4)
     rng, site = random.Random(1), api.site
     api.register(OTHER)
 

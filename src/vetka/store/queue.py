@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Select, func, literal_column, select, tupl
 from vetka.domain.comments import Comment, Status
 from vetka.domain.cursors import Position
 from vetka.store import comments as rows
-from vetka.store import search
+from vetka.store import search, tallies
 from vetka.store.sql import Kind, Statement, Tx, param, word
 from vetka.store.tables.comments import comments, reports, targets
 
@@ -21,7 +21,6 @@ _Route = Literal["status", "target", "type", "person", "reports", "text"]
 _BY_STATUS: tuple[_Route, ...] = ("status", "target", "type")
 
 _SAMPLE = 1000
-_RARE = 200  # one comment in so many
 _SMALL_TYPE = 5000
 
 
@@ -64,6 +63,8 @@ def page(
 
 
 def count(tx: Tx, wanted: Filter) -> int:
+    if wanted.status and wanted == Filter(wanted.status) and wanted.status != "rejected":
+        return int(getattr(tallies.total(tx), wanted.status))  # rejected ones are tallied in two queues
     return _Listing(tx, wanted, oldest=False).count()
 
 
@@ -86,8 +87,8 @@ class _Listing:
         found: list[_Key] = []
         walked, step = 0, 4 * limit
         while self.query and len(found) < limit:
-            is_rare = walked >= _SAMPLE and len(found) * _RARE < walked
-            if is_rare and self.route not in ("person", "reports"):
+            may_switch = walked >= _SAMPLE and self.route not in ("person", "reports")
+            if may_switch and self._is_rare(len(found) / walked, limit - len(found)):
                 return found + self._keys("text", after, limit - len(found), query=self.query)
             keys = self.walk(after, step)
             holding = search.among(self.tx, [key.seq for key in keys], self.wanted.text or "")
@@ -103,6 +104,10 @@ class _Listing:
         values = self.values | ({"query": self.query} if self.query else {})
         route = "text" if self.query and self.route == "status" else self.route
         return int(self.tx.value(_counting(route, frozenset(values)), **values))
+
+    def _is_rare(self, share: float, missing: int) -> bool:
+        """Whether the site has fewer matches than the walk has rows still to go. Each costs about as much."""
+        return not share or share * rows.next_seq(self.tx) < missing / share
 
     def _keys(self, route: _Route, after: _Key | None, limit: int, **more: Any) -> list[_Key]:
         values = self.values | more | ({"after_at": after.created_at, "after_id": after.id} if after else {})
