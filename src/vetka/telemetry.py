@@ -66,7 +66,9 @@ class _JsonLog:
             frames = traceback.extract_tb(exc_info.__traceback__)
             fields["error"] = type(exc_info).__qualname__
             fields["stack"] = [f"{frame.filename}:{frame.lineno} {frame.name}" for frame in frames]
-        self._logger.log(level, orjson.dumps(fields, default=str, option=orjson.OPT_UTC_Z).decode())
+        line = orjson.dumps(fields, default=str, option=orjson.OPT_UTC_Z).decode()
+        # `Logger.log` would search the stack for its caller, only to find this method.
+        self._logger.handle(self._logger.makeRecord("vetka", level, __file__, 0, line, (), None))
 
 
 log = _JsonLog()

@@ -147,12 +147,7 @@ def _paging(page: Page, order: str) -> dict[str, object]:
         *(Code.PARENT_NOT_FOUND, Code.IDEMPOTENCY_KEY_REUSED, Code.RATE_LIMITED),
     ),
 )
-async def submit_comment(
-    request: Request,
-    actor: CurrentActor,
-    form: CommentForm,
-    body_format: BodyFormat = "text",
-) -> Response:
+async def submit_comment(request: Request, actor: CurrentActor, form: CommentForm) -> Response:
     call = call_of(request)
     call.commentable_type = form.commentable_type
     submission = Submission(
@@ -168,7 +163,7 @@ async def submit_comment(
     )
     submitted = await call.write(submit, call.site, actor, submission)
     translate = translations(submitted.locale).gettext
-    node = node_json(submitted.node, translate, body_format)
+    node = node_json(submitted.node, translate)
     return one(node, 201, message=translate(submitted.message), author_token=submitted.author_token)
 
 

@@ -18,6 +18,8 @@ def upgrade() -> None:
         op.execute(
             "CREATE VIRTUAL TABLE comment_search USING fts5(terms, tokenize=ascii, detail=none, columnsize=0)"
         )
+        # Each commit adds a segment. Merging eight at a time, not four, rewrites each term less often.
+        op.execute("INSERT INTO comment_search (comment_search, rank) VALUES ('automerge', 8)")
     else:
         op.execute("CREATE TABLE comment_search (rowid bigint PRIMARY KEY, terms tsvector NOT NULL)")
         op.execute("CREATE INDEX ix_comment_search_terms ON comment_search USING gin (terms)")
