@@ -6,7 +6,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
 from starlette.responses import JSONResponse
 
-from tests.support.api import as_user, bearer, ok, refused
+from tests.support.api import as_user, bearer, ok, refused, wait_until
 from tests.support.servers import listen, serve_in_thread
 from vetka.auth import host_jwt
 
@@ -31,6 +31,16 @@ def test_a_bad_token_is_refused_on_a_write_and_ignored_on_a_read(api):
         refused(api.submit(headers=headers), 401, "UNAUTHENTICATED")
         ok(api.read(headers=headers))
     assert api.row(api.comment(headers=as_user(42, vetka_role="host")))["user_id"] == "42"
+
+
+@pytest.mark.parametrize("database_kind", ["sqlite"])
+def test_a_token_that_has_been_used_still_expires(api):
+    api.open_up()
+    expires_at = int(time.time()) + 5
+    headers = as_user(exp=expires_at)
+    api.comment(headers=headers)
+    wait_until(lambda: time.time() > expires_at)
+    refused(api.submit(headers=headers), 401, "UNAUTHENTICATED")
 
 
 def test_a_rename_shows_on_old_comments_and_an_old_token_does_not_undo_it(api):

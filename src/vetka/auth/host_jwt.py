@@ -21,11 +21,14 @@ _SECRET_ALGORITHMS = ("HS256", "HS384", "HS512")
 _CLOCK_SKEW_SECONDS = 60
 _REFETCH_SECONDS = 5
 _KEYS_SECONDS = 300
+_REMEMBERED = 1000
+_REMEMBERED_LENGTH = 1000
 
 
 class _Claims(BaseModel):
     sub: Subject | StrictInt
     name: Name
+    exp: float
     iat: Annotated[float, Field(ge=0, le=LATEST // SECOND)] | None = None
     email: StrictStr | None = None
     email_verified: StrictBool | StrictInt | StrictStr | None = None
@@ -66,6 +69,24 @@ class _Keys:
 
 
 def authenticate(site: Site, token: str) -> Actor:
+    """A reader sends one token with each request, so a good one is remembered until it expires."""
+    remembered = site.part(_remembered)
+    actor, expires_at = remembered.get(token, (None, 0))
+    if actor is None or expires_at <= time.time():
+        actor, expires_at = _checked(site, token)
+        # A key can be withdrawn from a JWKS at any time, but the secret changes only with a restart.
+        if site.config.jwks_url is None and len(token) <= _REMEMBERED_LENGTH:
+            if len(remembered) >= _REMEMBERED:
+                remembered.clear()
+            remembered[token] = actor, expires_at
+    return actor
+
+
+def _remembered(_: Site) -> dict[str, tuple[Actor, int]]:
+    return {}
+
+
+def _checked(site: Site, token: str) -> tuple[Actor, int]:
     try:
         claims = _Claims.model_validate(_verified(site, token))
     except (jwt.PyJWTError, ValueError, TypeError, OverflowError, RecursionError):
@@ -78,7 +99,8 @@ def authenticate(site: Site, token: str) -> Actor:
         email_verified=email is not None and claims.email_verified in (True, "true"),
         issued_at=None if claims.iat is None else int(claims.iat * SECOND),
     )
-    return Actor(user, Role(claims.vetka_role) if claims.vetka_role in STAFF_ROLES else None)
+    role = Role(claims.vetka_role) if claims.vetka_role in STAFF_ROLES else None
+    return Actor(user, role), int(claims.exp)
 
 
 def _secret_keys(site: Site) -> dict[object, jwt.Key]:
