@@ -121,6 +121,12 @@ def test_a_proxy_may_strip_the_sub_path_or_not(start):
 
 
 @sqlite_only
+def test_the_bare_address_leads_to_the_demo_or_the_console(start):
+    assert start(demo=True).get("/").headers["Location"] == "/demo"
+    assert start(public_url=f"{SITE}/comments").get("/").headers["Location"] == "/comments/admin"
+
+
+@sqlite_only
 def test_a_large_body_is_refused_before_it_is_read(api):
     with socket.create_connection(("127.0.0.1", api.base_url.port)) as connection:
         connection.sendall(b"POST /api/v1/comments HTTP/1.1\r\nHost: x\r\nContent-Length: 999999999\r\n\r\n{")

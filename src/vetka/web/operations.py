@@ -1,4 +1,4 @@
-"""Routes for load balancers and Prometheus."""
+"""Routes for operators, load balancers and Prometheus."""
 
 import os
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter
 from prometheus_client import CollectorRegistry, generate_latest, multiprocess
 from prometheus_client.core import GaugeMetricFamily, Metric
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
 
 from vetka.domain import clock
 from vetka.domain.actors import Actor, Permission
@@ -23,6 +23,12 @@ from vetka.web.json_api import json_response
 from vetka.web.problems import errors
 
 router = APIRouter(tags=["Operations"])
+
+
+@router.get("/", include_in_schema=False)
+async def front_door(call: CurrentCall) -> Response:
+    """The address that `vetka serve` prints should lead somewhere."""
+    return RedirectResponse(f"{call.root}/{'demo' if call.site.config.demo else 'admin'}", 302)
 
 
 @router.get("/healthz", summary="Whether the process is alive")
