@@ -118,3 +118,47 @@ def test_old_steps_are_pruned(console, api, monkeypatch):
     console.decide("approve", api.comment())
     review.prune_undo(api.site)
     assert [console.submit("/undo").toast for _ in range(2)] == ["Undone: 1.", "There is nothing to undo."]
+
+
+def test_undo_goes_back_through_several_decisions_on_one_comment(console, api):
+    comment_id = api.comment()
+    history = []
+    for decision in ("approve", "reject", "spam", "approve"):
+        history.append(stored(api, comment_id))
+        console.decide(decision, comment_id)
+    for earlier in reversed(history):
+        assert console.submit("/undo").toast == "Undone: 1."
+        assert stored(api, comment_id)._replace(lock_version=earlier.lock_version) == earlier
+
+
+def test_a_second_undo_stops_at_someone_elses_decision(console, api):
+    comment_id = api.comment()
+    console.decide("approve", comment_id)
+    api.decide(comment_id, "pending")
+    api.decide(comment_id, "rejected")
+    console.decide("spam", comment_id)
+    assert console.submit("/undo").toast == "Undone: 1."
+    assert "Someone else" in console.submit("/undo").toast
+    assert api.row(comment_id)["status"] == "rejected"
+
+
+def pinned(api):
+    return {node["id"] for node in api.thread()["meta"]["pinned"]}
+
+
+def test_undo_restores_only_the_pins_that_there_is_room_for(console, api):
+    ids = seed(api.site, [{"body": "Text", "status": "approved"}] * 6)
+    for comment_id in ids[:5]:
+        console.submit(f"/comments/{comment_id}/pin", pinned=1)
+    console.decide("reject", *ids[:2])
+    console.submit(f"/comments/{ids[5]}/pin", pinned=1)
+    assert console.submit("/undo").toast == "Undone: 2."
+    assert (api.count(), pinned(api)) == (6, {ids[0], *ids[2:]})
+
+
+def test_undo_leaves_a_pin_that_its_step_did_not_take(console, api):
+    [comment_id] = seed(api.site, [{"body": "Text", "status": "approved"}])
+    ok(api.post(f"/api/v1/comments/{comment_id}/report", json={"reason": "Rude"}), 201)
+    console.submit(f"/comments/{comment_id}/reports", reports="dismissed")
+    console.submit(f"/comments/{comment_id}/pin", pinned=1)
+    assert (console.submit("/undo").size("reported"), pinned(api)) == (1, {comment_id})

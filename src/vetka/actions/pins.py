@@ -12,6 +12,10 @@ MAX_PINNED = 5
 """In one thread. They all come with its first page, whatever the page's limit."""
 
 
+def free_pins(unit: Unit, target_id: int) -> int:
+    return MAX_PINNED - len(pinned_in(unit.tx, target_id))
+
+
 def set_pinned(site: Site, actor: Actor, comment_id: str, *, pinned: bool) -> None:
     """A repeat changes nothing. A comment also loses its pin when it stops being approved."""
     actor.require(Permission.MODERATE)
@@ -24,7 +28,7 @@ def set_pinned(site: Site, actor: Actor, comment_id: str, *, pinned: bool) -> No
             return
         if pinned and not comment.is_approved:
             raise invalid("id", N_("Only an approved comment can be pinned."))
-        if pinned and len(pinned_in(unit.tx, comment.target_id)) >= MAX_PINNED:
+        if pinned and free_pins(unit, comment.target_id) <= 0:
             message = N_("A thread can have up to %(limit)d pinned comments. Unpin one first.")
             raise invalid("id", message, limit=MAX_PINNED)
         tree.apply_one(unit, comment, comment._replace(pinned_at=unit.now if pinned else None))

@@ -6,6 +6,7 @@ from functools import partial
 
 from vetka.actions.batches import BATCH_SIZE, batches, perform_in_turn
 from vetka.actions.moderate import Decision, change_statuses, decide, decide_one, require_bulk
+from vetka.actions.pins import free_pins
 from vetka.actions.reports import mark_reports
 from vetka.actions.submit import Submission, submit
 from vetka.actions.unit import Unit, perform
@@ -152,7 +153,8 @@ def _undo(actor: Actor, step_id: str, unit: Unit) -> dict[str, Comment | Refusal
     batch = {row.comment_id: row for row in undo.take(unit.tx, step_id, _owner(unit.site, actor), BATCH_SIZE)}
     outcomes: dict[str, Comment | Refusal] = {key: Refusal(Code.COMMENT_NOT_FOUND) for key in batch}
     changes = []
-    for old in comments.by_ids(unit.tx, batch):
+    room: dict[int, int] = {}
+    for old in sorted(comments.by_ids(unit.tx, batch)):
         earlier = batch[old.id]
         if old.status != earlier.status and (old.status == "deleted" or old.is_purged):
             outcomes[old.id] = Refusal(Code.COMMENT_DELETED, N_("A deletion cannot be undone."))
@@ -160,12 +162,28 @@ def _undo(actor: Actor, step_id: str, unit: Unit) -> dict[str, Comment | Refusal
             outcomes[old.id] = Refusal(Code.VERSION_CONFLICT)
         else:
             restored = {name: getattr(earlier, name) for name in undo.RESTORED}
-            outcomes[old.id] = new = old._replace(**restored)
+            outcomes[old.id] = new = _with_pin(unit, old, old._replace(**restored), room)
             if new != old:  # or the step only settled its reports
                 changes.append(Change(old, new._replace(lock_version=old.lock_version + 1)))
             mark_reports(unit, actor, old.id, earlier.reports.split(), "open")
     change_statuses(unit, actor, changes)
+    # At version 3 this was its first decision, and with no reports before that it is in no earlier step.
+    undo.carry_over(
+        unit.tx, step_id, [new.id for _, new in changes if new.lock_version > 3 or new.was_public]
+    )
     return outcomes
+
+
+def _with_pin(unit: Unit, old: Comment, restored: Comment, room: dict[int, int]) -> Comment:
+    """Only a pin that the decision took away comes back, and only while its thread has `room`."""
+    if old.is_approved and restored.is_approved:
+        return restored._replace(pinned_at=old.pinned_at)
+    if restored.pinned_at is None:
+        return restored
+    if old.target_id not in room:
+        room[old.target_id] = free_pins(unit, old.target_id)
+    room[old.target_id] -= 1
+    return restored if room[old.target_id] >= 0 else restored._replace(pinned_at=None)
 
 
 def _ids(found: list[Report]) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import delete, func, select, update
 
 from vetka.domain.comments import Status
 from vetka.store.sql import Statement, Tx, insertion, one_of, param
@@ -37,6 +37,11 @@ _SOME = Statement(
     .limit(param("limit"))
 )
 _REMOVE = Statement(delete(undo).where(_in_step, one_of(_u.comment_id, "ids")))
+_CARRY = Statement(
+    update(undo)
+    .where(one_of(_u.comment_id, "ids"), _u.step < param("undone"))
+    .values(lock_version=_u.lock_version + 2)
+)
 _OLD = Statement(select(_u.step, _u.comment_id).where(_u.step < param("step")).limit(param("limit")))
 
 
@@ -54,6 +59,12 @@ def take(tx: Tx, step: str, actor: str, limit: int) -> list[Earlier]:
     rows = list(map(Earlier._make, tx.rows(_SOME, step=step, actor=actor, limit=limit)))
     _remove(tx, step, [row.comment_id for row in rows])
     return rows
+
+
+def carry_over(tx: Tx, undone: str, comment_ids: Collection[str]) -> None:
+    """A decision and its undoing raise a version by two, which earlier steps must not take for a change."""
+    if comment_ids:
+        tx.run(_CARRY, undone=undone, ids=comment_ids)
 
 
 def prune(tx: Tx, before: str, limit: int) -> int:
