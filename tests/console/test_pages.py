@@ -107,7 +107,7 @@ def test_staff_and_tokens(console, api):
         console.submit("/staff/role", email=EMAIL, role="studio")
         assert "another administrator" in member.submit("/staff/remove", email=EMAIL, confirmed=1).toast
         secret = member.submit("/tokens", role="editor").html.xpath("string(//*[@class='secret'])")
-        assert "Sample Editor token.created" in console.open("/audit").text
+        assert "Sample Editor · API token created" in console.open("/audit").text
         console.confirm(console.submit("/staff/remove", email=EMAIL))
         assert not is_inside(member)
         member.submit("/enter", token=secret)

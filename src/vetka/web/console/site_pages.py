@@ -8,10 +8,12 @@ from vetka.domain import clock
 from vetka.domain.actors import Permission
 from vetka.domain.errors import N_
 from vetka.domain.targets import parse_target
+from vetka.i18n import translations
 from vetka.reading import admin, console
 from vetka.reading.accounts import actor_names
 from vetka.reading.deliveries import list_dead_letters
 from vetka.reading.targets import list_targets
+from vetka.web.console.audit_wording import worded
 from vetka.web.console.page import PAGE_SIZE, Page
 from vetka.web.console.routing import Routes
 
@@ -69,4 +71,5 @@ def discard(page: Page) -> Response:
 def audit(page: Page) -> Response:
     listing = admin.list_audit(page.site, page.actor, page["cursor"], PAGE_SIZE)
     names = actor_names(page.site, page.actor, {entry.actor for entry in listing.items})
-    return page.render("audit.html", listing=listing, names=names)
+    lines = [worded(entry, names, translations(page.locale).gettext) for entry in listing.items]
+    return page.render("audit.html", listing=listing, lines=lines)
