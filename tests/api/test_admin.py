@@ -176,8 +176,7 @@ def test_a_types_settings_override_the_sites(api):
     assert ok(api.admin("GET", "/settings"))["data"]["guest_allowed"] is True
 
 
-def test_a_setting_that_readers_can_see_tells_hosts_to_purge_the_threads_it_reaches(api, monkeypatch):
-    monkeypatch.setattr("vetka.actions.settings.BATCH_SIZE", 2)
+def test_a_setting_that_readers_can_see_tells_hosts_to_purge_the_threads_it_reaches(api):
     articles = [("article", str(number)) for number in range(5)]
     for target in (*articles, POST):
         api.register(target)

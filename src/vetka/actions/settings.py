@@ -1,8 +1,7 @@
 """Changing run-time settings."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
 
 from vetka.actions.batches import BATCH_SIZE, perform_in_turn
 from vetka.actions.unit import Unit, perform
@@ -12,8 +11,12 @@ from vetka.domain.fields import refusing_invalid
 from vetka.domain.settings import ALL_TYPES, Settings, SettingsBook, readers_can_tell
 from vetka.domain.targets import POST, check_type
 from vetka.site import Site
+from vetka.store import outbox, targets
 from vetka.store import site as stored
-from vetka.store import targets
+from vetka.store.outbox import Job
+
+CHANNEL = "settings"
+"""The jobs that go on announcing a change, where it reaches more threads than one write should."""
 
 
 def change_settings(
@@ -30,19 +33,20 @@ def change_settings(
         )
     changes = {key: None if value is None else getattr(checked, key) for key, value in values.items()}
 
-    def store(unit: Unit) -> tuple[_Change, str | None]:
+    def store(unit: Unit) -> Settings:
         old = _book(unit)
         stored.save_settings(unit.tx, commentable_type, changes)
         for key, value in changes.items():
             shown = {} if key == "owner_email" else {"value": value}
             unit.audit(actor, "setting.changed", key, commentable_type=commentable_type or None, **shown)
-        change = _Change(commentable_type, old, _book(unit))
-        return change, change.announce(unit, after=None) if change.is_public else None
+        new = _book(unit)
+        types = {ALL_TYPES, POST, commentable_type, *new.stored}
+        shows_in = {name: readers_can_tell(old.of(name), new.of(name)) for name in types}
+        if any(shows_in.values()):
+            _announce(unit, commentable_type and f"{commentable_type}:", shows_in)
+        return new.of(commentable_type)
 
-    change, last = perform(site, store)
-    while last:
-        last = perform_in_turn(site, partial(change.announce, after=last))
-    return change.new.of(commentable_type)
+    return perform(site, store)
 
 
 def _book(unit: Unit) -> SettingsBook:
@@ -50,23 +54,23 @@ def _book(unit: Unit) -> SettingsBook:
     return SettingsBook(0, stored.stored_settings(unit.tx))
 
 
-class _Change(NamedTuple):
-    commentable_type: str
-    old: SettingsBook
-    new: SettingsBook
+def announce_rest(site: Site, jobs: Sequence[Job]) -> None:
+    """The worker's part. Each batch takes its job away as it stores its events and the next job."""
 
-    @property
-    def is_public(self) -> bool:
-        return any(map(self._shows_in, {POST, self.commentable_type, *self.new.stored}))
+    def store(job: Job, unit: Unit) -> None:
+        if outbox.remove(unit.tx, [job]):
+            _announce(unit, **job.payload)
 
-    def announce(self, unit: Unit, after: str | None) -> str | None:
-        """Tell hosts of a batch of the threads that now look different. Gives where to go on from."""
-        prefix = self.commentable_type and f"{self.commentable_type}:"
-        batch = targets.page(unit.tx, prefix, after, BATCH_SIZE)
-        for target in batch:
-            if target.is_published and self._shows_in(target.commentable_type):
-                unit.emit(thread_changed(target.key))
-        return str(batch[-1].key) if len(batch) == BATCH_SIZE else None
+    for job in jobs:
+        perform_in_turn(site, partial(store, job))
 
-    def _shows_in(self, commentable_type: str) -> bool:
-        return readers_can_tell(self.old.of(commentable_type), self.new.of(commentable_type))
+
+def _announce(unit: Unit, prefix: str, shows_in: Mapping[str, bool], after: str | None = None) -> None:
+    """Tell hosts of a batch of the threads that now look different, and leave a job for the rest."""
+    batch = targets.page(unit.tx, prefix, after, BATCH_SIZE)
+    for target in batch:
+        if target.is_published and shows_in.get(target.commentable_type, shows_in[ALL_TYPES]):
+            unit.emit(thread_changed(target.key))
+    if len(batch) == BATCH_SIZE:
+        rest = {"prefix": prefix, "shows_in": shows_in, "after": str(batch[-1].key)}
+        outbox.enqueue(unit.tx, CHANNEL, "SettingsChanged", rest, unit.now)

@@ -1,8 +1,9 @@
 """Everything that runs in the background, in one place."""
 
 from collections import Counter
+from functools import partial
 
-from vetka.actions import closing, review
+from vetka.actions import closing, review, settings
 from vetka.actions.privacy import purge
 from vetka.domain.clock import DAY, HOUR, MINUTE
 from vetka.domain.errors import SetupError
@@ -25,6 +26,7 @@ _SOURCES = (
 def channels_of(site: Site) -> list[Channel]:
     """The channels that are configured, or a `SetupError` that says which is set up wrongly."""
     channels = [channel for source in _SOURCES for channel in source(site)]
+    channels.append(Channel(settings.CHANNEL, partial(settings.announce_rest, site)))
     for name, count in Counter(channel.name for channel in channels).items():
         if count > 1:
             raise SetupError(f"Two notification channels have the name {name}")
