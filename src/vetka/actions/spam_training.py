@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from vetka.actions.batches import batches
+from vetka.actions.batches import BATCH_SIZE, batches
 from vetka.antispam import model
 from vetka.antispam.features import features_of, pack, unpack
 from vetka.domain import clock
@@ -23,7 +23,6 @@ MIN_EXAMPLES = 5
 _KEPT = 50_000  # examples of each class; more than a wave, so that undoing one loses nothing older
 _USED = 2000  # of those, in one training
 _MAX_SPAM_PER_GOOD = 10  # spam alone would make everyday words look like spam
-_BATCH = 250
 _REST_FACTOR = 20  # training in the background takes about a twentieth of one core at most
 
 
@@ -49,7 +48,7 @@ def gather_examples(site: Site) -> None:
     for is_spam in (True, False):
         with site.db.read() as tx:
             missing = spam_examples.unlearned(tx, is_spam, 2 * _USED)
-        for ids in batches(missing, _BATCH):
+        for ids in batches(missing):
             site.db.write(partial(_add_lessons, ids))
 
 
@@ -97,7 +96,7 @@ def _train(site: Site) -> Trained:
 
     site.db.write(save)
     for is_spam in (True, False):
-        while site.db.write(partial(spam_examples.prune, is_spam=is_spam, keep=_KEPT, limit=4 * _BATCH)):
+        while site.db.write(partial(spam_examples.prune, is_spam=is_spam, keep=_KEPT, limit=4 * BATCH_SIZE)):
             pass
     return trained
 
@@ -112,7 +111,7 @@ def _chosen(newest_first: list[str], count: int) -> list[str]:
 def _features(site: Site, comment_ids: Sequence[str]) -> list["array[int]"]:
     """The examples' features, in order. Those not yet read from their texts are read and stored."""
     found = []
-    for ids in batches(comment_ids, _BATCH):
+    for ids in batches(comment_ids):
         with site.db.read() as tx:
             known = spam_examples.features(tx, ids)
             unread = comments.by_ids(tx, [key for key in ids if key not in known])

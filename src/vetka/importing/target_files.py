@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import ijson  # type: ignore[import-untyped]
-from pydantic import ValidationError
 
 from vetka.actions.targets import Details, TargetDetails
 from vetka.domain.errors import Refusal
-from vetka.domain.fields import refusal_for
+from vetka.domain.fields import refusing_invalid
 from vetka.domain.targets import URL, TargetKey, parse_target, target_key
 from vetka.importing.fields import field_name
 from vetka.importing.files import SourceFile
@@ -76,10 +75,8 @@ def _target(row: dict[str, Any]) -> tuple[TargetKey, Details]:
     if name is None and kind in ("", URL):
         kind, name = URL, row.get("url")
     key = target_key(str(kind), name if isinstance(name, str | int) else "")
-    try:
+    with refusing_invalid():
         return key, TargetDetails.model_validate(row).given()
-    except ValidationError as error:
-        raise refusal_for(error) from None
 
 
 def _json_rows(file: SourceFile) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -9,8 +9,9 @@ from sqlalchemy import delete, exists, null, select, update
 
 from vetka.domain.events import CommentReported, Event
 from vetka.domain.ids import new_id
-from vetka.store.sql import Statement, Tx, insertion, one_of, param, params, upsert
+from vetka.store.sql import Statement, Tx, insertion, one_of, param, params
 from vetka.store.tables.outbox import digests, outbox
+from vetka.store.upserts import replacing
 
 EVENTS = "events"
 """Where each event is stored once, until a worker hands it on to the channels that it has."""
@@ -54,13 +55,7 @@ _REPORTS = Statement(select(_o.id, _o.payload).where(_o.kind == CommentReported.
 _SET_PAYLOAD = Statement(update(outbox).where(_o.id == param("id")).values(params("payload")))
 
 _DIGEST_TIMES = Statement(select(digests).where(one_of(digests.c.recipient, "recipients")))
-_SET_DIGEST_TIME = Statement(
-    lambda kind: (
-        upsert(kind, digests)
-        .values(params("recipient", "due_at"))
-        .on_conflict_do_update(index_elements=["recipient"], set_=params("due_at"))
-    )
-)
+_SET_DIGEST_TIME = replacing(digests)
 _PRUNE_DIGEST_TIMES = Statement(delete(digests).where(digests.c.due_at < param("before")))
 
 
