@@ -6,10 +6,10 @@ import sqlite3
 import tempfile
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from bench.processes import SERVER_CORE, BenchError, pinned
+from bench.processes import SERVER_CORE, BenchError, pinned, run_command
 from bench.servers import isso
 from bench.servers.base import Server
 from bench.servers.remark42 import Remark42
@@ -54,6 +54,16 @@ class Run:
         os.sync()  # or the first durable commit would wait for gigabytes to be written
         stamp.write_text(schema)
         return vetka
+
+    def copied_vetka(self, name: str, fill: Callable[[Vetka], object]) -> Vetka:
+        """A copy of a kept installation, for work that cannot be undone."""
+        with ExitStack() as stopping:
+            kept = replace(self, cleanup=stopping).kept_vetka(name, fill).folder
+        folder = self.folder()
+        run_command(["cp", "--archive", f"{kept}/.", folder])  # with its owner, as PostgreSQL needs
+        (folder / "server.log").unlink(missing_ok=True)
+        os.sync()
+        return self._vetka_in(folder, {})
 
     def peers(self) -> list[Server]:
         """Isso and, if its binary was given, Remark42: empty and running."""

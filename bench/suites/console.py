@@ -3,44 +3,28 @@
 Sizes: `comments` (a tenth of them pending), `wave` and `samples`.
 """
 
-import re
 import statistics
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing
 from dataclasses import replace
 from urllib.parse import urlencode
 
-from bench import large_site
-from bench.client import Answer, Request, get
+from bench import large_site, moderated_site
+from bench.client import Request, get
 from bench.processes import BenchError
 from bench.results import Row, at_most
 from bench.run import Run
 from bench.servers.vetka import Vetka
 from bench.threads import WORDS
-from vetka.store import tallies
-from vetka.store.drivers import driver_for
-from vetka.store.sql import Tx
+from bench.tours.console import PAGES
+from bench.tours.tour import found
 
-THREAD_SIZE = 100
-PAGES = [
-    "overview",
-    "targets",
-    "settings",
-    "bans",
-    "words",
-    "staff",
-    "tokens",
-    "deliveries",
-    "audit",
-    "privacy",
-]
 WORD_RANKS = (0, 1100, 1500, 3000, 10_000, 19_000)
 
 
 def measure(run: Run) -> Iterator[Row]:
     comments = run.size("comments", 1_000_000, quick=100_000)
     samples = run.size("samples", 15, quick=3)
-    vetka = run.kept_vetka(f"console-{comments}", lambda new: _fill(new, comments))
+    vetka = run.kept_vetka(*moderated_site.recipe(comments))
     run.cleanup.enter_context(vetka.running())
 
     def timed(work: str, path: str = "/admin", **query: str) -> Row:
@@ -48,7 +32,8 @@ def measure(run: Run) -> Iterator[Row]:
         return Row(work, "ms", statistics.median(times[1:]), target=at_most(50))
 
     def count(**query: str) -> int:
-        return int(_one(r'data-matches="(\d+)"', vetka.send(get("/admin/matches", vetka.admin, **query))))
+        page = vetka.send(get("/admin/matches", vetka.admin, **query))
+        return int(found(r'data-matches="(\d+)"', page.body.decode()))
 
     yield timed(f"Queue of {count():,} pending, of {count(queue='all'):,} comments")
     for queue in "reported", "approved", "rejected", "spam", "deleted", "all":
@@ -104,63 +89,3 @@ def _selection(vetka: Vetka, size: int) -> list[str]:
         items += [f"{row['id']}:{row['lock_version']}" for row in page["data"]]
         cursor = page["meta"]["next_cursor"]
     return items
-
-
-def _one(pattern: str, answer: Answer) -> str:
-    if found := re.search(pattern, answer.body.decode()):
-        return found[1]
-    raise BenchError(f"the page has no {pattern}")
-
-
-def _fill(vetka: Vetka, comments: int) -> None:
-    """The large site, with every comment in the search index and some of them out of the public tree."""
-    large_site.fill(vetka, comments, comments // THREAD_SIZE)
-    vetka.configure(rejected_retention_days=36_500)  # or the daily purge would wipe the old spam
-    driver = driver_for(vetka.database_url, vetka.data_dir)
-    sqlite = driver.kind == "sqlite"
-    with closing(driver.connect()) as connection:
-        if sqlite:
-            for pragma in "journal_mode=OFF", "synchronous=OFF", "secure_delete=OFF", "cache_size=-500000":
-                connection.execute(f"PRAGMA {pragma}")
-        connection.execute("BEGIN")
-        for statement in _statements(comments, sqlite):
-            connection.execute(statement)
-        tallies.recount(Tx(connection, driver.kind))
-        connection.execute("COMMIT")
-        if not sqlite:
-            connection.execute("VACUUM ANALYZE")
-
-
-def _statements(comments: int, sqlite: bool) -> Iterator[str]:
-    # A copy has its original's text, and so its terms.
-    yield """CREATE TEMP TABLE known AS
-        SELECT seq, body, terms FROM comment_search s JOIN comments ON seq = s.rowid"""
-    yield "CREATE INDEX known_body ON known (body)"
-    if sqlite:
-        yield f"INSERT INTO comment_search (comment_search, rank) VALUES ('hashsize', {256 << 20})"
-    else:
-        yield "DROP INDEX ix_comment_search_terms"
-    yield """INSERT INTO comment_search (rowid, terms)
-        SELECT c.seq, terms FROM comments c JOIN known k ON k.body = c.body
-        WHERE c.seq > (SELECT max(seq) FROM known) ORDER BY c.seq"""
-    if sqlite:
-        yield f"INSERT INTO comment_search (comment_search, rank) VALUES ('hashsize', {1 << 20})"
-    else:
-        yield "SET LOCAL maintenance_work_mem = '500MB'"
-        yield "CREATE INDEX ix_comment_search_terms ON comment_search USING gin (terms)"
-    # Roots with no replies can leave the tree without changing any other comment. These are scattered.
-    yield """CREATE TEMP TABLE hidden AS
-        SELECT seq, row_number() OVER (ORDER BY seq * 2654435761 % 1000003, seq) AS number
-        FROM comments WHERE parent_id IS NULL AND reply_count = 0"""
-    first = 0
-    for status, is_spam, percent in ("pending", False, 10), ("rejected", True, 3), ("rejected", False, 1):
-        last = first + comments * percent // 100
-        yield f"""UPDATE comments
-            SET status = '{status}', is_spam = {is_spam}, in_tree = false, was_public = false
-            WHERE seq IN (SELECT seq FROM hidden WHERE number > {first} AND number <= {last})"""
-        first = last
-    yield """UPDATE targets SET total =
-        (SELECT count(*) FROM comments WHERE target_id = targets.id AND status = 'approved')"""
-    yield """INSERT INTO reports (id, comment_id, created_at, status, reason)
-        SELECT id, id, created_at, 'open', 'Off topic' FROM comments
-        WHERE status = 'approved' AND seq % 1000 = 0"""
