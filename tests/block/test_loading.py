@@ -7,8 +7,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.block.helpers import ELEMENT, embed, fetch, numbered, post, seed, write
-from tests.support.api import wait_until
+from tests.support.api import user_token, wait_until
 from tests.support.receivers import Mailbox
+from vetka.web.block import assets
 
 WATCH_SHIFTS = """
 window.shift = 0;
@@ -56,6 +57,19 @@ def test_nothing_shifts_while_it_loads(served, host, page, way, roots):
     assert shift_with_a_slow(slow, page, url, then=page.locator(".vt-scripted")) < 0.02
 
 
+@pytest.mark.parametrize("width", [375, 1280])
+@pytest.mark.parametrize("thread", ["open", "members", "closed"])
+def test_an_included_block_stays_put_for_a_signed_in_reader(served, host, page, thread, width):
+    seed(served, numbered("Root", 20))
+    served.configure(guest_allowed=thread != "members")
+    served.register(closed=thread == "closed")
+    host.files["/token"] = user_token()
+    element = ELEMENT.format(' token-url="/token"').replace("><", f">{fetch(served).text}<")
+    url = host.publish("/", f'<script src="{served.url}/embed.js" defer></script>{element}{BELOW}')
+    page.set_viewport_size({"width": width, "height": 812})
+    assert shift_with_a_slow("**/embed.js", page, url, then=page.locator(".vt-viewer")) < 0.02
+
+
 def test_nothing_shifts_for_an_author_who_comes_back(served, host, page):
     seed(served, numbered("Root", 20))
     served.configure(premoderation_enabled=True)
@@ -68,6 +82,14 @@ def test_nothing_shifts_for_an_author_who_comes_back(served, host, page):
     page.set_viewport_size({"width": 400, "height": 1000})
     assert shift_with_a_slow("**/embed/mine*", page, url, then=page.locator(".vt-pending")) < 0.02
     assert page.locator(".vetka").evaluate("block => getComputedStyle(block).opacity") == "1"
+
+
+def test_no_string_in_the_sources_looks_like_a_last_separator():
+    """The assets lose those, and formatted code has them only before a line break."""
+    folder = Path(assets.__file__).parent
+    sources = "".join(path.read_text("utf-8") for path in [*folder.glob("*/*.js"), *folder.glob("*/*.css")])
+    assert "customElements" in sources
+    assert not assets._LAST_SEPARATOR.search(sources)
 
 
 def test_script_and_style_fit_their_budget(start, host, page):

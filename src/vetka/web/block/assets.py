@@ -20,7 +20,9 @@ router = APIRouter()
 # Each file follows those that it needs at load time. Together they share one scope.
 _SCRIPTS = ("support", "count", "forms", "controls", "client", "tree", "element", "main")
 _MODULE_SYNTAX = re.compile(r"^import [^;]+;$|^export ", re.MULTILINE)
-_CSS_PADDING = re.compile(r"\s*/\*.*?\*/\s*|\n\s*| (?={)|(?<=[:,]) ", re.DOTALL)
+_CSS_PADDING = re.compile(r"\s*/\*.*?\*/\s*|\n\s*| (?=[{>/!])|(?<=[:,>/]) |(?<![\w.])0(?=\.)", re.DOTALL)
+# This does not know strings, so none in the sources may have a comma or semicolon before a closing bracket.
+_LAST_SEPARATOR = re.compile(r"[,;](?=})|,(?=\))")
 
 
 @router.get("/embed.js")
@@ -45,10 +47,11 @@ def _source(path: str) -> str:
 @cache
 def _script() -> Asset:
     joined = "\n".join(_MODULE_SYNTAX.sub("", _source(f"scripts/{name}.js")) for name in _SCRIPTS)
-    return Asset(f'(()=>{{"use strict";{rjsmin.jsmin(joined)}}})();'.encode(), "embed.js")
+    stripped = _LAST_SEPARATOR.sub("", rjsmin.jsmin(joined))
+    return Asset(f'(()=>{{"use strict";{stripped}}})();'.encode(), "embed.js")
 
 
 @cache
 def _style_sheet(*names: str) -> Asset:
     joined = "".join(_source(f"styles/{name}.css") for name in names)
-    return Asset(_CSS_PADDING.sub("", joined).encode(), "embed.css")
+    return Asset(_LAST_SEPARATOR.sub("", _CSS_PADDING.sub("", joined)).encode(), "embed.css")

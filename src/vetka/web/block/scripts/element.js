@@ -123,6 +123,9 @@ export class VetkaComments extends Tree {
     }
     if (!this.root) return this.style.removeProperty("min-height"); // The module is off.
     this.root.classList.add("vt-scripted");
+    // An included block is on show already, with a guest's fields. The editor may take over their room.
+    const write = one(this, ".vt-write");
+    if (included) write.style.minHeight = `${write.offsetHeight}px`;
     const link = one(this, ".vt-sign-in a");
     if (link && this.hasAttribute("sign-in-url")) link.href = this.getAttribute("sign-in-url");
     this.decorate();
