@@ -2,6 +2,7 @@ import pytest
 
 from tests.importing.samples import Staging, as_csv, saved
 from tests.importing.stored import check_tree, everything
+from vetka.actions import batches
 from vetka.domain.actors import OPERATOR
 from vetka.importing import loader
 from vetka.importing.preparing import Options, prepared
@@ -40,3 +41,4 @@ def run(site, tmp_path):
 def small_batches(monkeypatch):
     monkeypatch.setattr(loader, "MIN_ROWS", 3)
     monkeypatch.setattr(loader, "MAX_ROWS", 3)
+    monkeypatch.setattr(batches, "LONGEST_TURN_SECONDS", 0)

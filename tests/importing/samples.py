@@ -88,7 +88,7 @@ class Staging:
 
     def __init__(self, source, file, **options):
         with prepared(Options(str(source), file, **options)) as (stage, self.report):
-            self.comments = list(stage.comments())
+            self.comments, self.copies = list(stage.comments()), stage.copies
             self.places = {each.external_id: stage.destination(each.thread) for each in self.comments}
         self.by_id = {each.external_id: each for each in self.comments}
         self.problems = [(problem.external_id, problem.code) for problem in self.report.problems]

@@ -179,7 +179,11 @@ def test_a_damaged_file_is_read_or_refused_and_never_crashes(read, source):
 
 def test_a_repeated_row_goes_in_once_and_different_ones_all_do(read):
     got = read("csv", as_csv([row(1), row(1), row(1, body="Another"), row(1, url=PAGE + "/2")]))
-    assert [(c.body, c.copy) for c in got.comments] == [("Text 1", 0), ("Another", 1), ("Text 1", 0)]
+    assert [(c.body, got.copies.get(c.seq, 0)) for c in got.comments] == [
+        ("Text 1", 0),
+        ("Another", 1),
+        ("Text 1", 0),
+    ]
     assert got.problems == [("1", "DUPLICATE_ID")]
 
 

@@ -1,6 +1,6 @@
 import random
 
-from vetka.importing.tree import Forest
+from vetka.importing.forest import Forest
 
 
 def test_any_links_give_every_comment_once_and_after_its_parent():

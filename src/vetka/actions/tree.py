@@ -14,21 +14,24 @@ from vetka.store import comments, search
 def apply(unit: Unit, changes: Iterable[Change]) -> dict[str, Comment]:
     """Store new and changed comments, each at most once, and return them by id as they now stand.
 
-    A new comment comes already placed (`domain.tree.place`), and a changed one keeps its place.
+    A new comment comes already placed (`domain.tree.place`) and after its parent, and a changed one keeps
+    its place. A caller with many new comments saves time by numbering them all from `comments.next_seq`.
     """
     tx = unit.tx
     settled = settle(changes, partial(comments.by_ids, tx))
-    if any(old is None for old, _ in settled):
+    if not all(change.new.seq for change in settled):
         seqs = count(comments.next_seq(tx))
         settled = [Change(old, new if old else new._replace(seq=next(seqs))) for old, new in settled]
     comments.save(tx, settled)
     search.follow(tx, settled)
     examples.follow(tx, settled, unit.now)
     for change in settled:
+        new = change.new
+        gain = new.is_approved - change.was_approved
         if change.is_public:
-            unit.touch(change.new.target_id, change.new.is_approved - change.was_approved)
-        if change.new.is_approved != change.was_approved:
-            unit.tell_streams(change.new.target_id, change.new.id, approved=change.new.is_approved)
+            unit.touch(new.target_id, gain)
+        if gain:
+            unit.tell_streams(new.target_id, new.id, approved=gain > 0)
     return {new.id: new for _, new in settled}
 
 

@@ -3,18 +3,17 @@
 import shlex
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import count
 
 from vetka.actions.move import UNPLACED
 from vetka.actions.unit import Unit
 from vetka.domain.comments import Change, Comment
-from vetka.domain.paths import MAX_DEPTH
-from vetka.domain.tree import place
 from vetka.importing import merging
+from vetka.importing.homes import Home
 from vetka.importing.people import People
 from vetka.importing.rehanging import Move
 from vetka.importing.report import Report
 from vetka.importing.staging import Stage, Staged, digest
-from vetka.importing.threads import Home
 from vetka.store import comments, imports
 from vetka.store.imports import Link
 
@@ -29,20 +28,28 @@ _MESSAGES = {
 class Batch:
     """After `plan`, the public fields hold the writes. A dry run stops there."""
 
-    def __init__(self, unit: Unit, stage: Stage, people: People, homes: Mapping[int, Home]) -> None:
+    def __init__(
+        self, unit: Unit, stage: Stage, people: People, homes: Mapping[int, Home], report: Report
+    ) -> None:
         self.changes: list[Change] = []
         self.new_links: list[Link] = []
         self.changed_links: list[Link] = []
         self.moves: defaultdict[int, list[Move]] = defaultdict(list)
-        self.report = Report()
+        self._report = report
         self._unit, self._stage, self._people, self._homes = unit, stage, people, homes
         self._known: dict[tuple[int, int], Link] = {}
         self._comments: dict[str, Comment] = {}
+        self._seqs = count(comments.next_seq(unit.tx))
 
     def plan(self, rows: Sequence[Staged]) -> None:
         """`rows` come parent before child."""
+        copies = self._stage.copies
         records = [
-            (_record(row), digest(row.parent_external_id) if row.parent_external_id else None) for row in rows
+            (
+                digest(f"{row.external_id}\n{copies[row.seq]}" if row.seq in copies else row.external_id),
+                digest(row.parent_external_id) if row.parent_external_id else None,
+            )
+            for row in rows
         ]
         self._people.look_up(self._unit.tx, rows)
         self._load_known(rows, records)
@@ -57,7 +64,9 @@ class Batch:
             is_orphan = not (parent_record is None or parent or in_cycle or self._stage.has_parent(row.seq))
             if is_orphan and row.parent_external_id == "0":  # how many databases spell "none"
                 is_orphan, parent_record = False, None
-            if known := self._known.get((home.origin, record)) or self._twin(row, home, record):
+            key = home.origin, record
+            own = self._known.get(key)
+            if known := own or self._twin(row, home, record):
                 comment_id = known.comment_id
                 self._update(row, home, known, parent, keeps_parent=is_orphan or in_cycle)
             else:
@@ -65,20 +74,21 @@ class Batch:
                 if is_orphan or in_cycle:
                     self._note(row, "PARENT_CYCLE" if in_cycle else "PARENT_NOT_FOUND")
             link = Link(home.origin, record, comment_id, row.status, parent_record if is_orphan else None)
-            if link != known:
-                (self.changed_links if link[:2] in self._known else self.new_links).append(link)
-                self._known[link[:2]] = link
+            if link != own:
+                (self.changed_links if own else self.new_links).append(link)
+                self._known[key] = link
 
     def _load_known(self, rows: Sequence[Staged], records: Sequence[tuple[int, int | None]]) -> None:
-        wanted: defaultdict[int, set[int]] = defaultdict(set)
+        wanted: defaultdict[int, set[int | None]] = defaultdict(set)
         for row, pair in zip(rows, records, strict=True):
             home = self._homes[row.thread]
             if home.is_known:
-                wanted[home.origin].update(record for record in pair if record is not None)
+                wanted[home.origin].update(pair)
             for origin in home.other_origins:
                 wanted[origin].add(pair[0])
         for origin, its_records in wanted.items():
-            self._known |= {link[:2]: link for link in imports.links(self._unit.tx, origin, its_records)}
+            found = imports.links(self._unit.tx, origin, [each for each in its_records if each is not None])
+            self._known |= {(origin, link.record): link for link in found}
         if self._known:
             ids = [link.comment_id for link in self._known.values()]
             self._comments = {comment.id: comment for comment in comments.by_ids(self._unit.tx, ids)}
@@ -97,20 +107,18 @@ class Batch:
             self._note(row, "PERSON_FORGOTTEN")
             row = row._replace(status="deleted")
         signature = merging.NOBODY if row.status == "deleted" else self._people.signature(self._unit.tx, row)
-        comment = place(
-            merging.new_comment(row, home.target.id, signature, held=home.held), parent, MAX_DEPTH
-        )
+        comment = merging.new_comment(row, next(self._seqs), home, parent, signature)
         if is_forgotten:
             comment = comment.anonymised(self._unit.now)
-        if home.target.key.type == UNPLACED:
+        if home.target.commentable_type == UNPLACED:
             command = f"vetka targets move {shlex.quote(str(home.target.key))} URL"
             message = f"The file does not say which page it is on, so it is hidden. To show it: {command}"
-            self.report.note_problem(row.row, row.external_id, "THREAD_NOT_FOUND", message)
-        if row.copy:
+            self._report.note_problem(row.row, row.external_id, "THREAD_NOT_FOUND", message)
+        if row.seq in self._stage.copies:
             self._note(row, "DUPLICATE_ID")
         self._comments[comment.id] = comment
         self.changes.append(Change(None, comment))
-        self.report.created += 1
+        self._report.created += 1
         return comment.id
 
     def _update(
@@ -132,13 +140,9 @@ class Batch:
         if is_moved:
             self.moves[home.target.id].append(Move(old.id, parent_id, row.created_at))
         if is_moved or new is not old:
-            self.report.updated += 1
+            self._report.updated += 1
         else:
-            self.report.skipped += 1
+            self._report.skipped += 1
 
     def _note(self, row: Staged, code: str) -> None:
-        self.report.note_problem(row.row, row.external_id, code, _MESSAGES[code])
-
-
-def _record(row: Staged) -> int:
-    return digest(f"{row.external_id}\n{row.copy}" if row.copy else row.external_id)
+        self._report.note_problem(row.row, row.external_id, code, _MESSAGES[code])

@@ -1,30 +1,46 @@
 """The rules by which a source's row becomes a comment, or updates the one that it became before."""
 
+from random import getrandbits
+
 from vetka.domain.comments import Comment, Status
-from vetka.domain.ids import new_id
+from vetka.domain.ids import id_at
+from vetka.domain.paths import MAX_DEPTH
+from vetka.domain.tree import place_for
+from vetka.importing.homes import Home
 from vetka.importing.people import Signature
 from vetka.importing.staging import Staged
 
 NOBODY = Signature(None, None, None, None, is_staff=False)
 
 
-def new_comment(row: Staged, target_id: int, signature: Signature, *, held: bool) -> Comment:
-    """Not yet placed. With `held`, what the source had approved waits for a moderator."""
-    status = _status(row, held)
+def new_comment(row: Staged, seq: int, home: Home, parent: Comment | None, signature: Signature) -> Comment:
+    """Built whole, since changing a field of a comment costs as much as making one."""
+    status = _status(row, home.held)
+    # The row's place in the file orders comments of the same time.
+    comment_id = id_at(row.created_at, row.seq << 32 | getrandbits(32))
+    parent_id, reply_to_id, root_id, depth, path = place_for(comment_id, row.created_at, parent, MAX_DEPTH)
+    author_id, guest_name, guest_email, guest_email_key, is_staff = signature
     return Comment(
-        _ordered_id(row),
-        target_id,
+        comment_id,
+        home.target.id,
         row.created_at,
         status,
         "" if status == "deleted" else row.body,
+        seq,
+        parent_id,
+        reply_to_id,
+        root_id,
+        depth,
+        path,
+        author_id,
+        guest_name,
+        guest_email,
+        guest_email_key,
+        is_staff=is_staff,
         is_spam=row.status == "spam",
         was_public=status == "approved",
         rejected_at=row.created_at if status == "rejected" else None,
-        author_id=signature.author_id,
-        guest_name=signature.guest_name,
-        guest_email=signature.guest_email,
-        guest_email_key=signature.guest_email_key,
-        is_staff=signature.is_staff,
+        in_tree=status == "approved",
     )
 
 
@@ -49,13 +65,7 @@ def updated(old: Comment, row: Staged, last_status: str, signature: Signature, *
 
 
 def _status(row: Staged, held: bool) -> Status:
+    """With `held`, what the source had approved waits for a moderator."""
     if row.status == "spam":
         return "rejected"
     return "pending" if held and row.status == "approved" else row.status
-
-
-def _ordered_id(row: Staged) -> str:
-    """An id that sorts by the row's place in the file, among comments of the same time."""
-    fresh = new_id(row.created_at)
-    place = f"{0x8000_0000 | row.seq:08x}"  # the top bits are the UUID's variant
-    return f"{fresh[:19]}{place[:4]}-{place[4:]}{fresh[28:]}"

@@ -62,7 +62,7 @@ def prepared(
                 stage.close()
                 stage, report, _ = read(order)
             stage.arrange(places, report)
-        except sqlite3.OperationalError as error:
+        except (sqlite3.OperationalError, OSError) as error:
             raise BadFile(
                 f"Cannot write a temporary file: {error}. Set TMPDIR to a folder with room."
             ) from None

@@ -36,12 +36,6 @@ class Report:
         self.skipped += 1
         self.note_problem(row, external_id, code, message)
 
-    def add(self, part: "Report") -> None:
-        self.created += part.created
-        self.updated += part.updated
-        self.skipped += part.skipped
-        self.problems += part.problems
-
     def as_json(self) -> dict[str, Any]:
         return {
             "read": self.read,

@@ -1,17 +1,17 @@
-"""A temporary SQLite file in which an export is checked and ordered, so that memory stays flat."""
+"""Temporary files in which an export is checked and ordered, so that memory stays flat."""
 
 import sqlite3
 from collections.abc import Iterator
 from hashlib import blake2b
-from itertools import islice
 from typing import NamedTuple
 
 from vetka.actions.move import UNPLACED
 from vetka.domain.targets import URL, TargetKey
+from vetka.importing.forest import Forest
 from vetka.importing.placing import Page, Placer, host_of
 from vetka.importing.records import Author, BadRow, Comment, SourceStatus, Thread
 from vetka.importing.report import Report
-from vetka.importing.tree import Forest
+from vetka.importing.spool import Spool
 
 _SCHEMA = """
 PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -32768;
@@ -23,9 +23,8 @@ CREATE TABLE places (
     thread INTEGER PRIMARY KEY, origin INTEGER, type, id, url, title, unpublished, closed
 );
 CREATE INDEX places_origin ON places (origin);
--- A comment is two rows, so that ordering never has to read the texts.
-CREATE TABLE links (seq INTEGER PRIMARY KEY, row, thread INTEGER, external_id, parent, copy DEFAULT 0);
-CREATE TABLE texts (seq INTEGER PRIMARY KEY, author_key TEXT, name, email, user_id, body, created_at, status);
+-- Only what ordering needs. The comments themselves wait in a spool.
+CREATE TABLE links (seq INTEGER PRIMARY KEY, thread INTEGER, external_id, parent);
 CREATE TABLE pings (thread INTEGER, external_id, PRIMARY KEY (thread, external_id)) WITHOUT ROWID;
 BEGIN;
 """
@@ -42,12 +41,10 @@ CREATE TABLE names (origin INTEGER, external_id, seq INTEGER, PRIMARY KEY (origi
     WITHOUT ROWID;
 INSERT INTO names SELECT origin, external_id, seq FROM links JOIN places USING (thread) ORDER BY 1, 2, 3;
 """
-_FREE_FROM_PINGS = "UPDATE links SET parent = '' WHERE (thread, parent) IN pings"
+_FREE_FROM_PINGS = "UPDATE links SET parent = '' WHERE (thread, parent) IN pings RETURNING seq"
 _REPEATED_IDS = """
-SELECT seq, row, origin, external_id, author_key, name, body, created_at
-FROM (SELECT origin, external_id FROM names GROUP BY 1, 2 HAVING count(*) > 1)
-JOIN names USING (origin, external_id) JOIN texts USING (seq) JOIN (SELECT seq, row FROM links) USING (seq)
-ORDER BY origin, external_id, seq
+SELECT origin, seq FROM (SELECT origin, external_id FROM names GROUP BY 1, 2 HAVING count(*) > 1)
+JOIN names USING (origin, external_id) ORDER BY origin, external_id, seq
 """
 _PARENTS = """
 SELECT seq, (SELECT min(seq) FROM names WHERE origin = places.origin AND external_id = parent)
@@ -55,16 +52,8 @@ FROM links JOIN places USING (thread) WHERE parent != ''
 """
 # Of several threads for one page, a published and open one comes first, and so describes the target.
 _BY_TARGET = "SELECT seq FROM links JOIN places USING (thread) ORDER BY type, id, unpublished, closed, seq"
-_FETCH = """
-SELECT links.seq, row, thread, external_id, links.parent, copy,
-    iif(texts.name = '', coalesce(authors.name, ''), texts.name),
-    iif(texts.email = '', coalesce(authors.email, ''), texts.email),
-    user_id, body, created_at, status
-FROM json_each(?) AS wanted
-CROSS JOIN links ON links.seq = wanted.value CROSS JOIN texts ON texts.seq = wanted.value
-LEFT JOIN authors ON authors.key = author_key
-"""
-_BUFFER_CHARACTERS = 1_000_000
+_AUTHOR = "SELECT name, email FROM authors WHERE key = ?"
+_BUFFERED_LINKS = 5000
 
 
 class Staged(NamedTuple):
@@ -73,8 +62,7 @@ class Staged(NamedTuple):
     thread: int
     external_id: str
     parent_external_id: str
-    copy: int
-    """Not zero for the later ones of different comments that share an id."""
+    author_key: str
     name: str
     email: str
     user_id: str
@@ -101,10 +89,12 @@ class Stage:
         self.size = 0
         """How many comments are to be loaded."""
         self.cycle_starts: set[int] = set()
+        self.copies: dict[int, int] = {}
+        """Of different comments that share an id, the later ones, numbered from 1."""
         self.added = 0
+        self._spool = Spool()
         self._links: list[tuple[object, ...]] = []
-        self._texts: list[tuple[object, ...]] = []
-        self._buffered = 0
+        self._freed: set[int] = set()
         self._thread = ("", digest(""))
         self._forest = Forest(0)
         # With no name, SQLite unlinks the file as it opens it: even a killed import leaves no texts behind.
@@ -113,6 +103,7 @@ class Stage:
 
     def close(self) -> None:
         self._db.close()
+        self._spool.close()
 
     def add_thread(self, thread: Thread) -> None:
         self._db.execute(_ADD_THREAD, (digest(thread.key), *thread))
@@ -126,22 +117,22 @@ class Stage:
         self._db.execute("INSERT OR IGNORE INTO pings VALUES (?, ?)", (digest(thread_key), external_id))
 
     def add_comment(self, comment: Comment) -> None:
-        row, thread_key, external_id, parent, *content = comment
-        if thread_key != self._thread[0]:
-            self._thread = thread_key, digest(thread_key)
-        self.added += 1
-        self._links.append((self.added, row, self._thread[1], external_id, parent))
-        self._texts.append((self.added, *content))
-        self._buffered += len(comment.body) + 500
-        if self._buffered > _BUFFER_CHARACTERS:
+        if comment.thread_key != self._thread[0]:
+            self._thread = comment.thread_key, digest(comment.thread_key)
+        self.added = seq = self.added + 1
+        thread = self._thread[1]
+        self._spool.add((seq, comment.row, thread) + comment[2:])  # noqa: RUF005 - quicker than unpacking
+        self._links.append((seq, thread, comment.external_id, comment.parent_external_id))
+        if len(self._links) >= _BUFFERED_LINKS:
             self._flush()
 
     def arrange(self, placer: Placer, report: Report) -> None:
         """Once all is added: finds each thread's target and each comment's parent, and reports what fails."""
         self._flush()
         self._place_threads(placer, report)
-        if freed := self._db.execute(_FREE_FROM_PINGS).rowcount:
-            report.notes.append(f"Replies to pingbacks and the like, which became roots: {freed}.")
+        self._freed = {seq for (seq,) in self._db.execute(_FREE_FROM_PINGS)}
+        if self._freed:
+            report.notes.append(f"Replies to pingbacks and the like, which became roots: {len(self._freed)}.")
         self._db.executescript(_NAME_ALL)
         self._separate_repeats(report)
         self._forest = Forest(self.added)
@@ -152,9 +143,13 @@ class Stage:
 
     def comments(self) -> Iterator[Staged]:
         """Target by target, and depth first."""
-        order = self._forest.depth_first(seq for (seq,) in self._db.execute(_BY_TARGET))
-        while wanted := list(islice(order, 1000)):
-            yield from map(Staged._make, self._db.execute(_FETCH, [str(wanted)]))
+        for seq in self._forest.depth_first(seq for (seq,) in self._db.execute(_BY_TARGET)):
+            row = self._staged(seq)
+            if seq in self._freed:
+                row = row._replace(parent_external_id="")
+            if row.author_key and (author := self._db.execute(_AUTHOR, [row.author_key]).fetchone()):
+                row = row._replace(name=row.name or author[0], email=row.email or author[1])
+            yield row
 
     def destination(self, thread: int) -> Destination:
         row = self._db.execute("SELECT * FROM places WHERE thread = ?", [thread]).fetchone()
@@ -171,10 +166,13 @@ class Stage:
     def has_origin(self, origin: int) -> bool:
         return self._db.execute("SELECT 1 FROM places WHERE origin = ?", [origin]).fetchone() is not None
 
+    def _staged(self, seq: int) -> Staged:
+        return Staged._make(self._spool.read(seq))
+
     def _flush(self) -> None:
-        self._db.executemany("INSERT INTO links VALUES (?, ?, ?, ?, ?, 0)", self._links)
-        self._db.executemany("INSERT INTO texts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", self._texts)
-        self._links, self._texts, self._buffered = [], [], 0
+        self._db.executemany("INSERT INTO links VALUES (?, ?, ?, ?)", self._links)
+        self._links = []
+        self._spool.flush()
 
     def _place_threads(self, placer: Placer, report: Report) -> None:
         failures: dict[int, tuple[str, str]] = {}
@@ -205,23 +203,23 @@ class Stage:
                 f"Threads that --map does not name, and that kept their own names: {unmapped}."
             )
         if failures:
-            for row, thread, external_id in self._db.execute("SELECT row, thread, external_id FROM links"):
+            for seq, thread, external_id in self._db.execute("SELECT seq, thread, external_id FROM links"):
                 if thread in failures:
-                    report.skip(row, external_id, *failures[thread])
+                    report.skip(self._staged(seq).row, external_id, *failures[thread])
 
     def _separate_repeats(self, report: Report) -> None:
         """A row that is there twice goes in once. Different comments with one id all go in."""
-        dropped, copies = [], []
+        dropped = []
         name, seen = None, set[int]()
-        for seq, row, origin, external_id, *content in self._db.execute(_REPEATED_IDS):
-            if name != (origin, external_id):
-                name, seen = (origin, external_id), set()
-            if (fingerprint := digest(repr(content))) in seen:
-                report.skip(row, external_id, "DUPLICATE_ID", "It repeats an earlier row.")
+        for origin, seq in self._db.execute(_REPEATED_IDS):
+            row = self._staged(seq)
+            if name != (origin, row.external_id):
+                name, seen = (origin, row.external_id), set()
+            if (fingerprint := digest(repr((row.author_key, row.name, row.body, row.created_at)))) in seen:
+                report.skip(row.row, row.external_id, "DUPLICATE_ID", "It repeats an earlier row.")
                 dropped.append((seq,))
                 continue
             if seen:
-                copies.append((len(seen), seq))
+                self.copies[seq] = len(seen)
             seen.add(fingerprint)
         self._db.executemany("DELETE FROM links WHERE seq = ?", dropped)
-        self._db.executemany("UPDATE links SET copy = ? WHERE seq = ?", copies)

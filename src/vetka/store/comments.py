@@ -57,6 +57,7 @@ def next_seq(tx: Tx) -> int:
 
 
 def insert(tx: Tx, rows: Iterable[Comment]) -> None:
+    """Parents come first. While one is missing, SQLite scans the table for each further row's replies."""
     rows = list(rows)
     if len(rows) >= BULK_ROWS:
         tx.insert_many(comments, Comment._fields, rows)
@@ -67,15 +68,15 @@ def insert(tx: Tx, rows: Iterable[Comment]) -> None:
 
 def save(tx: Tx, changes: Sequence[Change]) -> None:
     """Insert the new rows, and write only the columns that changed, so that other indexes are spared."""
-    insert(tx, sorted((new for old, new in changes if old is None), key=lambda comment: comment.depth))
+    insert(tx, [new for old, new in changes if old is None])
+    changed = [(old, new) for old, new in changes if old is not None and old != new]
     by_columns: dict[tuple[str, ...], list[Comment]] = {}
-    for old, new in changes:
-        if old is not None and old != new:
-            names = tuple(name for name, a, b in zip(Comment._fields, old, new, strict=True) if a != b)
-            by_columns.setdefault(names, []).append(new)
+    for old, new in changed:
+        names = tuple(name for name, a, b in zip(Comment._fields, old, new, strict=True) if a != b)
+        by_columns.setdefault(names, []).append(new)
     for names, rows in by_columns.items():
         tx.run_many(_updating(names), (comment._asdict() for comment in rows))
-    tallies.shift(tx, gone=(old for old, _ in changes if old), come=(new for old, new in changes if old))
+    tallies.shift(tx, gone=(old for old, _ in changed), come=(new for _, new in changed))
 
 
 @cache

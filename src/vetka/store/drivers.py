@@ -10,6 +10,7 @@ from typing import Any, Protocol
 
 from vetka.domain.errors import SetupError
 from vetka.store.sql import Kind
+from vetka.store.waiting import is_anyone_waiting_in, waiting_in
 
 LOCK_WAIT_SECONDS = 5
 
@@ -36,6 +37,9 @@ class Driver(Protocol):
 
     def begin_write(self, connection: Any) -> None:
         """Begin, and wait to be the database's only writer."""
+
+    def is_awaited(self, connection: Any) -> bool:
+        """Whether another writer is waiting for this one to finish."""
 
     def is_outage(self, error: Exception) -> bool:
         """Whether the database is away, full or busy, rather than our SQL being wrong."""
@@ -101,20 +105,29 @@ class Sqlite:
     def begin_write(self, connection: sqlite3.Connection) -> None:
         self._when_free(connection, "BEGIN IMMEDIATE")
 
+    def is_awaited(self, connection: sqlite3.Connection) -> bool:
+        return is_anyone_waiting_in(self.path.parent)
+
     def is_outage(self, error: Exception) -> bool:
         return getattr(error, "sqlite_errorcode", 0) & 0xFF in self._OUTAGES
 
     def _when_free(self, connection: sqlite3.Connection, sql: str) -> None:
         """SQLite's own wait backs off to 100 ms, and would miss the gaps between an import's batches."""
+        if self._attempt(connection, sql, is_last=False):
+            return
         deadline = time.monotonic() + LOCK_WAIT_SECONDS
-        while True:
-            try:
-                connection.execute(sql).fetchall()
-                return
-            except sqlite3.OperationalError as error:
-                if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                    raise
+        with waiting_in(self.path.parent):
+            while not self._attempt(connection, sql, is_last=time.monotonic() > deadline):
                 time.sleep(0.0002)
+
+    def _attempt(self, connection: sqlite3.Connection, sql: str, *, is_last: bool) -> bool:
+        try:
+            connection.execute(sql).fetchall()
+        except sqlite3.OperationalError as error:
+            if is_last or error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
+                raise
+            return False
+        return True
 
 
 class Postgres:
@@ -179,6 +192,10 @@ class Postgres:
             f"SELECT pg_advisory_xact_lock({self._WRITER_LOCK})",
             prepare=False,
         )
+
+    def is_awaited(self, connection: Any) -> bool:
+        waiting = "SELECT 1 FROM pg_locks WHERE locktype = 'advisory' AND NOT granted LIMIT 1"
+        return connection.execute(waiting).fetchone() is not None
 
     def is_outage(self, error: Exception) -> bool:
         errors = self._psycopg.errors

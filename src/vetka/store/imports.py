@@ -119,8 +119,7 @@ def links(tx: Tx, origin: int, records: Collection[int]) -> list[Link]:
 
 
 def add_links(tx: Tx, rows: Collection[Link]) -> None:
-    if rows:
-        tx.insert_many(import_links, Link._fields, rows)
+    tx.insert_many(import_links, Link._fields, rows)
 
 
 def save_links(tx: Tx, rows: Iterable[Link]) -> None:

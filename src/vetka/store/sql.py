@@ -5,7 +5,7 @@ That is several times quicker than `Connection.execute`, and it holds because ou
 types that the drivers take as they are.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, Literal, NamedTuple
@@ -181,11 +181,14 @@ class Tx:
         for statement, group in groupby(deferred, key=itemgetter(0)):
             self.run_many(statement, map(itemgetter(1), group))
 
-    def insert_many(self, table: TableClause, names: Sequence[str], rows: Iterable[Row]) -> None:
+    def insert_many(self, table: TableClause, names: Sequence[str], rows: Collection[Row]) -> None:
         """Rows as plain tuples, by the database's quickest way in. It suits a long run of new rows."""
+        if not rows:
+            return
         into = f"{table.name} ({', '.join(map(_DIALECTS[self.kind].identifier_preparer.quote, names))})"
         if self.kind == "sqlite":
-            self.connection.executemany(f"INSERT INTO {into} VALUES ({', '.join('?' * len(names))})", rows)
+            values, varying = _without_constants(rows)
+            self.connection.executemany(f"INSERT INTO {into} VALUES ({values})", varying)
             return
         with self.connection.cursor().copy(f"COPY {into} FROM STDIN") as copy:
             for row in rows:
@@ -222,6 +225,20 @@ class Tx:
         if self._observer:
             self._observer(compiled.sql, bound)
         return compiled, executor.execute(compiled.sql, bound)
+
+
+def _without_constants(rows: Collection[Row]) -> tuple[str, Iterator[Row]]:
+    """The SQL of a row's values, and what is left to bind. Most columns are null or zero throughout."""
+    first, *others = zip(*rows, strict=True)
+    values, varying = ["?"], [first]
+    for column in others:
+        value = column[0]
+        if isinstance(value, int | None) and column[-1] == value and column.count(value) == len(column):
+            values.append("NULL" if value is None else str(int(value)))
+        else:
+            values.append("?")
+            varying.append(column)
+    return ", ".join(values), zip(*varying, strict=True)
 
 
 def _with_booleans(rows: list[Any], indexes: tuple[int, ...]) -> list[Any]:
