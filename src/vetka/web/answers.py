@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from isal import isal_zlib
 from starlette.responses import Response
 
 from vetka.domain.settings import Settings
@@ -23,6 +24,7 @@ SITE_TAG = "comments"
 
 _MAX_TAGS_LENGTH = 3000  # proxies refuse larger headers
 _MIN_COMPRESSED = 256
+_GZIP_FORMAT = 31
 
 
 class View(NamedTuple):
@@ -50,13 +52,30 @@ class Public:
     headers: Mapping[str, str] = field(default_factory=dict)
 
 
+def gzip_quickly(body: bytes) -> bytes:
+    """For an answer that someone is waiting for. zlib would take a fifth of the whole request's time."""
+    # The result lies at the start of a larger block. Caching a copy leaves no gaps in the heap.
+    return bytes(memoryview(isal_zlib.compress(body, 2, wbits=_GZIP_FORMAT)))
+
+
+def gzip_tightly(body: bytes) -> bytes:
+    """For an answer that is made once."""
+    return gzip.compress(body, mtime=0)
+
+
 class Answer:
     __slots__ = ("body", "etag", "headers", "unchanged_headers")
 
-    def __init__(self, body: bytes, media_type: str, headers: Mapping[str, str], *, gzip_level: int) -> None:
-        compress = gzip_level > 0 and len(body) >= _MIN_COMPRESSED
+    def __init__(
+        self,
+        body: bytes,
+        media_type: str,
+        headers: Mapping[str, str],
+        compress: Callable[[bytes], bytes] | None,
+    ) -> None:
+        compress = compress if len(body) >= _MIN_COMPRESSED else None
         self.etag = f'"{hashlib.sha256(body).hexdigest()[:24]}{"-gzip" if compress else ""}"'.encode()
-        self.body = gzip.compress(body, gzip_level, mtime=0) if compress else body
+        self.body = compress(body) if compress else body
         self.unchanged_headers: Headers = [(b"etag", self.etag)]
         self.unchanged_headers += [(name.lower().encode(), value.encode()) for name, value in headers.items()]
         self.headers: Headers = [
@@ -94,4 +113,4 @@ def finish(public: Public, view: View, *, compress: bool) -> Answer:
         "Content-Language": view.locale(stamp.settings),
         **public.headers,
     }
-    return Answer(public.body, public.media_type, headers, gzip_level=3 if compress else 0)
+    return Answer(public.body, public.media_type, headers, gzip_quickly if compress else None)

@@ -9,7 +9,7 @@ from importlib.resources import files
 from starlette.responses import Response
 
 from vetka.domain.errors import Code, Refusal
-from vetka.web.answers import Answer
+from vetka.web.answers import Answer, gzip_tightly
 from vetka.web.call import Call, CurrentCall
 
 
@@ -31,11 +31,14 @@ class Asset:
         shared = {"Vary": "Accept-Encoding", "Access-Control-Allow-Origin": "*"}
         lifetimes = {True: "public, max-age=31536000, immutable", False: "public, max-age=600"}
         return {
-            (versioned, level > 0): Answer(
-                self.body, media_type, shared | {"Cache-Control": lifetime}, gzip_level=level
+            (versioned, compress): Answer(
+                self.body,
+                media_type,
+                shared | {"Cache-Control": lifetime},
+                gzip_tightly if compress else None,
             )
             for versioned, lifetime in lifetimes.items()
-            for level in (0, 9)
+            for compress in (False, True)
         }
 
 

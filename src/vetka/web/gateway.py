@@ -137,6 +137,10 @@ class Gateway:
         except Exception:
             if not status:  # otherwise the router has answered and logged it, and only tells the server too
                 raise
+        finally:
+            del scope[
+                SCOPE_KEY
+            ]  # the two refer to each other, and collecting such pairs stalls every request
         if call.sequel:
             outer[_SEQUEL_KEY] = call.sequel
         return getattr(scope["route"], "path", "unmatched"), status

@@ -9,7 +9,7 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel
 from starlette.responses import Response
 
-from vetka.domain.clock import to_datetime
+from vetka.domain.clock import with_readable_times
 from vetka.domain.errors import Code, Refusal
 from vetka.domain.fields import Form as Form
 from vetka.domain.ids import parse_id
@@ -104,5 +104,4 @@ def comment_id(text: str) -> str:
 
 def dated(row: Any) -> dict[str, object]:
     """A named tuple's fields, with those that end in `_at` as dates."""
-    fields = row._asdict().items()
-    return {name: to_datetime(value) if name.endswith("_at") and value else value for name, value in fields}
+    return with_readable_times(row._asdict())
