@@ -1,9 +1,10 @@
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.antispam.helpers import OTHER, fate, filtering, from_new_guest, reasons
-from tests.support.api import as_staff, as_user, ok, refused
+from tests.support.api import as_staff, as_user, ok, refused, wait_until
 from vetka.antispam import host_filter
 from vetka.domain.spam import Verdict
 from vetka.hooks import Hooks
@@ -109,6 +110,29 @@ def test_a_slow_filter_holds_the_comment(start, monkeypatch):
     held = api.comment()
     release.set()
     assert (fate(api, held), reasons(api, held)) == ("pending", ["The spam filter did not answer in time."])
+
+
+@pytest.mark.parametrize("database_kind", ["sqlite"])
+def test_a_slow_filter_keeps_no_other_write_waiting(start, monkeypatch):
+    monkeypatch.setattr(host_filter, "TIMEOUT_SECONDS", 120)
+    asked, release = [], threading.Event()
+
+    def check(candidate):
+        asked.append(candidate)
+        release.wait(120)
+        return Verdict()
+
+    api = filtering(start(Hooks(spam_filter=Filter(check))))
+    crowd = 20  # more than there are threads for writes
+    with ThreadPoolExecutor(crowd) as pool:
+        sent = [pool.submit(api.comment) for _ in range(crowd)]
+        try:
+            wait_until(lambda: len(asked) >= 16)
+            api.decide(api.comment(headers=as_staff()), "rejected")
+            assert not any(each.done() for each in sent)
+        finally:
+            release.set()
+    assert {fate(api, each.result()) for each in sent} == {"approved"}
 
 
 def test_a_damaged_model_holds_the_comment(api):

@@ -9,8 +9,8 @@ from vetka.site import Site
 from vetka.telemetry import log
 
 TIMEOUT_SECONDS = 2.0
+MAX_RUNNING = 64
 
-_MAX_RUNNING = 64
 _MAX_REASONS = 10
 _MAX_REASON_LENGTH = 200
 _SLOW = Verdict("hold", ("filter_slow",))
@@ -20,7 +20,7 @@ FAILED = Verdict("hold", ("filter_failed",))
 class HostFilter:
     def __init__(self, site: Site) -> None:
         self._filter = site.hooks.spam_filter
-        self._room = threading.Semaphore(_MAX_RUNNING)  # a call that hangs keeps its thread
+        self._room = threading.Semaphore(MAX_RUNNING)  # a call that hangs keeps its thread
 
     def check(self, candidate: Candidate) -> Verdict:
         if self._filter is None:

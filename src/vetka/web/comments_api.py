@@ -9,7 +9,7 @@ from starlette.responses import Response
 
 from vetka.actions.delete_own import delete_own
 from vetka.actions.reports import REPORTED, report
-from vetka.actions.submit import Submission, submit
+from vetka.actions.submit import Submission
 from vetka.domain.cursors import Sort, decode_cursor, encode_cursor
 from vetka.domain.errors import N_, Code, Refusal, invalid
 from vetka.domain.ids import parse_id
@@ -38,6 +38,7 @@ from vetka.web.json_api import (
 )
 from vetka.web.nodes_json import Format, NodeJson, node_json
 from vetka.web.problems import errors
+from vetka.web.submitting import submit_in_lane
 
 router = json_router("/api/v1/comments", "Comments")
 
@@ -161,7 +162,7 @@ async def submit_comment(request: Request, actor: CurrentActor, form: CommentFor
         idempotency_key=call.header("idempotency-key"),
         locale=call.language,
     )
-    submitted = await call.write(submit, call.site, actor, submission)
+    submitted = await submit_in_lane(call, actor, submission)
     translate = translations(submitted.locale).gettext
     node = node_json(submitted.node, translate)
     return one(node, 201, message=translate(submitted.message), author_token=submitted.author_token)

@@ -10,7 +10,7 @@ from pydantic import Field
 from starlette.responses import Response
 from typing_extensions import TypedDict
 
-from vetka.actions.submit import Submission, submit
+from vetka.actions.submit import Submission
 from vetka.domain.clock import to_datetime
 from vetka.domain.cursors import Position, decode_posts_cursor, encode_posts_cursor
 from vetka.domain.errors import N_, Code, Refusal
@@ -26,6 +26,7 @@ from vetka.web.call import CurrentCall, call_of
 from vetka.web.identity import CurrentUser
 from vetka.web.json_api import IDEMPOTENT, Form, JsonRoute, Limit, json_response, to_json
 from vetka.web.problems import as_refusal, errors
+from vetka.web.submitting import submit_in_lane
 
 NodeStatus = Literal["Visible", "Pending", "HiddenByModerator", "DeletedByAuthor"]
 
@@ -150,7 +151,7 @@ async def add_post_comment(
         idempotency_key=call.header("idempotency-key"),
         locale=call.language,
     )
-    submitted = await call.write(submit, call.site, actor, submission)
+    submitted = await submit_in_lane(call, actor, submission)
     return json_response(_node(submitted.node, translations(submitted.locale).gettext), 201)
 
 

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from vetka.actions.reports import REPORTED, report
-from vetka.actions.submit import AWAITING_MODERATION, Submission, submit
+from vetka.actions.submit import AWAITING_MODERATION, Submission
 from vetka.domain.actors import Actor
 from vetka.domain.errors import N_, Code, Refusal
 from vetka.domain.fields import refusing_invalid
@@ -30,6 +30,7 @@ from vetka.web.identity import identify
 from vetka.web.json_api import comment_id
 from vetka.web.origins import require_known_origin
 from vetka.web.problems import as_refusal, refusal_headers, refusal_locale
+from vetka.web.submitting import submit_in_lane
 from vetka.web.thread_params import ThreadKey
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -117,7 +118,7 @@ async def block_submit(request: Request) -> Response:
     submission = Submission(
         key, form.body, form.parent_id, form.guest_name, form.guest_email, form.subject, locale=call.language
     )
-    node = (await call.write(submit, call.site, actor, submission)).node
+    node = (await submit_in_lane(call, actor, submission)).node
     if node.status == "approved":
         return _see_page(call, key, f"#comment-{node.id}", comment=node.id)
     return _see_page(call, key, comment=node.parent_id, notice="pending")
