@@ -1,7 +1,7 @@
 """An author deleting their own comment."""
 
 from vetka.actions import tree
-from vetka.actions.targets import ask_resolvers_about, comment_in_public_thread
+from vetka.actions.resolving import ask_resolvers_about, comment_in_public_thread
 from vetka.actions.unit import Unit, perform
 from vetka.domain.actors import Actor
 from vetka.domain.errors import N_, Code, Refusal

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from vetka.actions.moderate import Decision, decide_one
-from vetka.actions.targets import ask_resolvers, published
+from vetka.actions.resolving import ask_resolvers, published
 from vetka.actions.unit import Unit, perform
 from vetka.auth.block_staff import in_place
 from vetka.domain.actors import Actor, Permission

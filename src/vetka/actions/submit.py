@@ -8,7 +8,8 @@ import orjson
 
 from vetka.actions import tree
 from vetka.actions.authors import remember
-from vetka.actions.targets import ask_resolvers, published, put_target
+from vetka.actions.resolving import ask_resolvers, published
+from vetka.actions.targets import put_target
 from vetka.actions.unit import Unit, perform
 from vetka.antispam import akismet_job
 from vetka.antispam.screening import screen, text_hash

@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from vetka.actions.authors import remember
-from vetka.actions.targets import ask_resolvers, published
+from vetka.actions.resolving import ask_resolvers, published
 from vetka.actions.unit import Unit, perform
 from vetka.domain.actors import Actor, User
 from vetka.domain.errors import N_, Code, Refusal, invalid

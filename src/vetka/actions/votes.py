@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from vetka.actions import tree
 from vetka.actions.authors import remember
-from vetka.actions.targets import ask_resolvers_about, comment_in_public_thread
+from vetka.actions.resolving import ask_resolvers_about, comment_in_public_thread
 from vetka.actions.unit import Unit, perform
 from vetka.antispam.bans import bans_on
 from vetka.domain.actors import Actor

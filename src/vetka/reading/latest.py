@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from vetka.actions.targets import ask_resolvers
+from vetka.actions.resolving import ask_resolvers
 from vetka.domain import clock
 from vetka.domain.cursors import Position
 from vetka.domain.errors import Code, Refusal

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from vetka.actions.targets import ask_resolvers, published
+from vetka.actions.resolving import ask_resolvers, published
 from vetka.domain.live import News
 from vetka.domain.settings import Settings
 from vetka.domain.targets import Target, TargetKey

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from vetka.actions.delete_own import owners, require_author
-from vetka.actions.targets import ask_resolvers, published
+from vetka.actions.resolving import ask_resolvers, published
 from vetka.domain import clock
 from vetka.domain.actors import Actor
 from vetka.domain.comments import Comment

@@ -1,6 +1,6 @@
 """Whether a cached answer still holds, by a look at the database that starts after the request arrived."""
 
-from vetka.actions.targets import ask_resolvers
+from vetka.actions.resolving import ask_resolvers
 from vetka.domain import clock
 from vetka.domain.errors import Unavailable
 from vetka.reading.threads import Stamp

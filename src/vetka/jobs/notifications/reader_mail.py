@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from vetka.actions.resolving import ask_resolvers_about
 from vetka.actions.subscriptions import offers_subscriptions, unsubscribe_token, verified_address
-from vetka.actions.targets import ask_resolvers_about
 from vetka.domain.comments import Comment
 from vetka.domain.events import CommentApproved
 from vetka.jobs import fan_out
