@@ -27,9 +27,15 @@ _Arrivals = asyncio.Queue[tuple[float, Request] | None]
 class Latencies:
     by_method: defaultdict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
     failed: int = 0
+    lateness: list[float] = field(default_factory=list)
+    """How long after it was due this client got round to each request. The latencies include it."""
 
     def percentile_ms(self, method: str, percent: int) -> float:
-        return statistics.quantiles(self.by_method[method], n=100, method="inclusive")[percent - 1] * 1000
+        return percentile_ms(self.by_method[method], percent)
+
+
+def percentile_ms(seconds: list[float], percent: int) -> float:
+    return statistics.quantiles(seconds, n=100, method="inclusive")[percent - 1] * 1000
 
 
 def offer(port: int, requests: Iterator[Request], per_second: float, seconds: int) -> Latencies:
@@ -50,6 +56,7 @@ async def _offer(port: int, requests: Iterator[Request], per_second: float, seco
             # The loop's timers are good to a millisecond, and no request may leave early.
             while (early := due - time.perf_counter()) > 0:
                 await asyncio.sleep(early)
+            latencies.lateness.append(-early)
             arrivals.put_nowait((due, request))
         for _ in range(CONNECTIONS):
             arrivals.put_nowait(None)

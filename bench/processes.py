@@ -52,6 +52,12 @@ def cpu_seconds(pid: int) -> float:
     return sum(sum(process.cpu_times()[:2]) for process in family(pid))
 
 
+def disk_reads() -> int:
+    """How many the whole machine has made."""
+    counters = psutil.disk_io_counters()
+    return counters.read_count if counters else 0
+
+
 @dataclass(frozen=True)
 class Finished:
     """A command that has succeeded."""

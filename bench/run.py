@@ -9,12 +9,15 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from bench.processes import SERVER_CORE, BenchError, pinned, run_command
+from bench.processes import MIB, SERVER_CORE, BenchError, disk_reads, pinned, run_command
 from bench.servers import isso
 from bench.servers.base import Server
 from bench.servers.remark42 import Remark42
 from bench.servers.vetka import Vetka
 from tests.support import postgres
+
+_MOST_PASSES = 5
+_STRAY_DISK_READS = 1000
 
 
 @dataclass
@@ -89,8 +92,16 @@ class Run:
 
 
 def _read_into_memory(folder: Path) -> None:
-    """Leaves kept data in the system's file cache, where newly made data is."""
-    with Path(os.devnull).open("wb") as nowhere:
+    """Leaves kept data in the system's file cache, as a site in use has it.
+
+    Linux gives up first what was read only once, so this goes on until a pass no longer needs the disk.
+    """
+    buffer = bytearray(MIB)
+    for _ in range(_MOST_PASSES):
+        before = disk_reads()
         for path in filter(Path.is_file, folder.rglob("*")):
             with path.open("rb") as file:
-                shutil.copyfileobj(file, nowhere)
+                while file.readinto(buffer):
+                    pass
+        if disk_reads() - before < _STRAY_DISK_READS:
+            return

@@ -14,8 +14,8 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from bench import large_site
 from bench.client import Request
 from bench.load import saturate
-from bench.open_loop import offer
-from bench.processes import BenchError
+from bench.open_loop import offer, percentile_ms
+from bench.processes import BenchError, disk_reads
 from bench.results import Row, at_most
 from bench.run import Run
 from bench.servers.vetka import Vetka
@@ -44,13 +44,16 @@ def measure(run: Run) -> Iterator[Row]:
             itertools.islice(reads, duration * 3000),
             itertools.islice(writes, duration * 200),
         )
+        before = disk_reads()
         highest = saturate(vetka, duration, reads=some_reads, writes=some_writes)
+    from_disk = {"at the highest rate": (disk_reads() - before) / highest.succeeded}
     site = f"{comments:,} comments over {targets:,} targets"
     yield Row(f"Highest sustained rate, {site}", "requests/s", highest.per_second, failed=highest.failed)
 
     traffic = (next(writes if n % 100 == 0 else reads) for n in itertools.count(1))
     rate = highest.per_second * SHARE_OF_HIGHEST_RATE
     memory, wal = [], []
+    before = disk_reads()
     with ThreadPoolExecutor(1) as pool:
         soak = pool.submit(offer, vetka.port, traffic, rate, soak_seconds)
         while wait([soak], timeout=1).not_done:
@@ -63,6 +66,11 @@ def measure(run: Run) -> Iterator[Row]:
     yield Row(f"Read p99 {load}", "ms", latencies.percentile_ms("GET", 99), {}, target, latencies.failed)
     yield Row("Read median", "ms", latencies.percentile_ms("GET", 50))
     yield Row("Write p99", "ms", latencies.percentile_ms("POST", 99))
+    # These two say how much of a slow result is the machine's, or this client's.
+    yield Row(
+        "Disk reads for each request", "reads", (disk_reads() - before) / (rate * soak_seconds), from_disk
+    )
+    yield Row("The client's own delay, p99", "ms", percentile_ms(latencies.lateness, 99))
     yield Row("Peak memory of one worker", "MiB", vetka.memory_mib(), target=at_most(120))
     yield _growth("Memory", memory, 1.1)
     if run.database == "sqlite":
