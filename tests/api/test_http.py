@@ -1,5 +1,6 @@
 """Caching, headers, languages and sub-paths."""
 
+import gc
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
@@ -8,6 +9,7 @@ import pytest
 from tests.support.api import ARTICLE, POST, SITE, as_user, ok, refused, where
 from tests.support.planting import plant
 from vetka.telemetry import REGISTRY
+from vetka.web.call import Call
 
 sqlite_only = pytest.mark.parametrize("database_kind", ["sqlite"])
 
@@ -172,3 +174,25 @@ def test_counts_answer_under_each_id_as_it_was_given(api):
     ask = lambda ids: api.get("/api/v1/comments/counts", params=where(("url", ids)))  # noqa: E731
     assert ok(ask(list(expected)))["data"] == expected
     refused(ask(["x"] * 101), 422, "VALIDATION_ERROR")
+
+
+@sqlite_only
+def test_a_wrong_method_is_told_all_the_right_ones(start):
+    api = start(public_url=f"{SITE}/talk")
+    for path in "/api/v1/comments", "/talk/api/v1/comments":
+        answer = api.put(path)
+        assert (answer.status_code, answer.headers["Allow"]) == (405, "GET, HEAD, POST")
+
+
+@sqlite_only
+def test_a_read_leaves_nothing_for_the_collector(api):
+    """A collection stops the whole worker."""
+    api.thread(("url", f"{SITE}/first"))
+    gc.collect()
+    gc.disable()
+    try:
+        for number in range(20):
+            api.thread(("url", f"{SITE}/{number}"))
+        assert sum(type(each) is Call and each.site is api.site for each in gc.get_objects()) < 10
+    finally:
+        gc.enable()

@@ -1,6 +1,6 @@
 """Refusals and failures as RFC 9457 answers."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from http import HTTPStatus
 from typing import Any
 
@@ -10,6 +10,8 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
+from starlette.routing import Match
+from starlette.types import Scope
 
 from vetka.domain.errors import Code, Refusal, Unavailable
 from vetka.domain.fields import refusal_for
@@ -70,10 +72,18 @@ async def problem_response(call: Call, error: Exception) -> Response:
     }
     if refusal.fields:
         problem["errors"] = refusal.field_errors(translate)
-    allow: Mapping[str, str] = (error.headers or {}) if isinstance(error, HTTPException) else {}
-    return Response(
-        orjson.dumps(problem), refusal.status, {**refusal_headers(refusal), **allow}, PROBLEM_JSON
-    )
+    headers = refusal_headers(refusal)
+    if refusal.code is Code.METHOD_NOT_ALLOWED:
+        headers["Allow"] = ", ".join(_allowed_methods(call.scope))
+    return Response(orjson.dumps(problem), refusal.status, headers, PROBLEM_JSON)
+
+
+def _allowed_methods(scope: Scope) -> Iterator[str]:
+    """The router would name only those of the first route with this path."""
+    for method in "GET", "POST", "PUT", "DELETE":
+        asked = {"type": "http", "method": method, "path": scope["path"], "root_path": scope["root_path"]}
+        if any(route.matches(asked)[0] is Match.FULL for route in scope["app"].routes):
+            yield "GET, HEAD" if method == "GET" else method
 
 
 def handle_errors(app: FastAPI) -> None:
