@@ -22,6 +22,7 @@ from vetka.web.call import CurrentCall, call_of
 from vetka.web.identity import CurrentActor
 from vetka.web.json_api import (
     IDEMPOTENT,
+    BusyRoute,
     CommentableId,
     CommentableType,
     CommentId,
@@ -40,7 +41,7 @@ from vetka.web.nodes_json import Format, NodeJson, node_json
 from vetka.web.problems import errors
 from vetka.web.submitting import submit_in_lane
 
-router = json_router("/api/v1/comments", "Comments")
+router = json_router("/api/v1/comments", "Comments", BusyRoute)
 
 BodyFormat = Annotated[Format, Query(alias="format", description="`html` adds `body_html` to each node.")]
 

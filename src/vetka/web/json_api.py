@@ -1,6 +1,6 @@
 """What the JSON routes share: strict bodies, common parameters and the `{data, meta}` envelope."""
 
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from typing import Annotated, Any, Generic, TypeVar
 
 import orjson
@@ -15,6 +15,7 @@ from vetka.domain.fields import Form as Form
 from vetka.domain.ids import parse_id
 from vetka.reading.paging import Listing
 from vetka.web.answers import JSON
+from vetka.web.direct import Handler, directly
 
 T = TypeVar("T")
 
@@ -65,17 +66,27 @@ class _JsonRequest(Request):
 
 
 class JsonRoute(APIRoute):
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle = super().get_route_handler()
+    def get_route_handler(self) -> Handler:
+        handle = self._json_handler()
 
         async def handle_json(request: Request) -> Response:
             return await handle(_JsonRequest(request.scope, request.receive))
 
         return handle_json
 
+    def _json_handler(self) -> Handler:
+        return super().get_route_handler()
 
-def json_router(prefix: str, tag: str) -> APIRouter:
-    return APIRouter(prefix=prefix, tags=[tag], route_class=JsonRoute)
+
+class BusyRoute(JsonRoute):
+    """Its handler returns a `Response`, and names its own dependencies: a router's would not be run."""
+
+    def _json_handler(self) -> Handler:
+        return directly(self.endpoint, otherwise=super()._json_handler())
+
+
+def json_router(prefix: str, tag: str, route_class: type[JsonRoute] = JsonRoute) -> APIRouter:
+    return APIRouter(prefix=prefix, tags=[tag], route_class=route_class)
 
 
 def to_json(value: object) -> bytes:

@@ -1,8 +1,8 @@
 """The posts API: the camelCase projection of the tree, for targets of type `post`."""
 
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Path, Query, Request
 from fastapi.exceptions import RequestValidationError
@@ -23,8 +23,9 @@ from vetka.telemetry import log
 from vetka.web.answers import Public, View
 from vetka.web.cache import publish
 from vetka.web.call import CurrentCall, call_of
+from vetka.web.direct import Handler
 from vetka.web.identity import CurrentUser
-from vetka.web.json_api import IDEMPOTENT, Form, JsonRoute, Limit, json_response, to_json
+from vetka.web.json_api import IDEMPOTENT, BusyRoute, Form, Limit, json_response, to_json
 from vetka.web.problems import as_refusal, errors
 from vetka.web.submitting import submit_in_lane
 
@@ -63,10 +64,10 @@ class PostCommentForm(Form):
     parentCommentId: str | None = Field(None, examples=[None])
 
 
-class _PostsRoute(JsonRoute):
+class _PostsRoute(BusyRoute):
     """This API has its own code for a missing post, and 400 for a validation error."""
 
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+    def get_route_handler(self) -> Handler:
         handle = super().get_route_handler()
 
         async def handle_post(request: Request) -> Response:
