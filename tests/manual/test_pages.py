@@ -1,42 +1,37 @@
 """The manual holds: its `sh` blocks run, its links lead somewhere, and it names every setting."""
 
+import json
 import re
-import shutil
-import subprocess
 import sys
-from pathlib import Path
+from urllib.parse import parse_qsl
 
 import pytest
 
+from tests.manual.manual import PAGES, ROOT, bash, fenced
 from tests.support.api import ARTICLE, SITE, as_staff, user_token
 from tests.support.planting import plant
-from tests.support.receivers import Mailbox
+from tests.support.programs import program
+from tests.support.receivers import Mailbox, Receiver
 from tests.support.servers import environment
 from vetka.config import Config
 from vetka.domain.settings import Settings
 
-ROOT = Path(__file__).parents[2]
-PAGES = sorted([ROOT / "README.md", *(ROOT / "docs").glob("*.md")])
-
-# Blocks that install software or call another host. The examples and the wheel have tests of their own.
-NOT_RUN = ("make run", "pip install", "manage.py", "api.vk.com")
-
-
-def fenced(page, language):
-    return re.findall(rf"^ *```{language}\n(.*?)^ *```", page.read_text(), re.DOTALL | re.MULTILINE)
+# These install software, or start the example that tests/host runs.
+NOT_RUN = ("make run", "manage.py")
+VK = "https://api.vk.com"
 
 
 def blocks(page):
-    return [block for block in fenced(page, "sh") if not any(mark in block for mark in NOT_RUN)]
+    return [block for block in fenced(page, "sh") if not any(mark in block for mark in (*NOT_RUN, VK))]
 
 
 # A server is running already, so `serve` only has to get as far as opening the database.
 SHELL = f"""
-set -euo pipefail
 vetka() {{
   if [ "$1" = serve ]; then set -- migrate; fi
   echo "a long sample password" | "{sys.executable}" -m vetka "$@"
 }}
+pip() {{ :; }} # `make installs` does that
 curl() {{ command curl --fail --silent --show-error "$@"; }}
 """
 
@@ -67,8 +62,7 @@ def config(new_database, tmp_path):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name)
 def test_its_commands_run(page, config, site, spawn, new_database, tmp_path):
-    if not (shutil.which("curl") and shutil.which("jq")):
-        pytest.skip("curl and jq are not installed")
+    program("curl"), program("jq")
     shown = {name: fenced(page, language)[-1] for name, language in SHOWN.get(page.name, {}).items()}
     for name, text in (FILES | shown).items():
         (tmp_path / name).write_text(text)
@@ -96,9 +90,22 @@ def test_its_commands_run(page, config, site, spawn, new_database, tmp_path):
                 database = new_database("postgresql", empty=True)["database_url"]
                 script = re.sub(r"postgresql://\S+", database, script)
             assert not re.search(r"curl [^|\n]*https://", script), "only loopback may be called"
-            command = ["bash", "-c", SHELL + script]
-            result = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
-            assert result.returncode == 0, block + result.stdout + result.stderr
+            bash(SHELL + script, tmp_path, env)
+
+
+def test_the_vk_script_pages_through_a_stand_in_and_its_file_imports(config, cli, tmp_path):
+    program("curl"), program("jq")
+    [script] = [block for block in fenced(ROOT / "docs/importing.md", "sh") if VK in block]
+    page_url = f"{SITE}/a?b=1&c=2"
+    (tmp_path / "urls.txt").write_text(f"{page_url}\n")
+    post = {"id": 5, "from_id": 1, "to_id": 1, "date": 1705312800, "text": "Hello"}
+    with Receiver() as vk:
+        vk.answer = json.dumps({"response": {"count": 201, "posts": [post]}}).encode()
+        env = environment(config) | {"VK_TOKEN": "sample", "VK_APP_ID": "1"}
+        bash("sleep() { :; }\n" + script.replace(VK, f"http://{vk.address}"), tmp_path, env)
+    asked = [dict(parse_qsl(request.body.decode())) for request in vk.requests]
+    assert [(form["url"], form["offset"]) for form in asked] == [(page_url, "0"), (page_url, "200")]
+    assert json.loads(cli("import-legacy", "--source=vk", "vk.jsonl", "--json").stdout)["created"] == 1
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

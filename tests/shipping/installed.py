@@ -11,6 +11,7 @@ from urllib.parse import urljoin
 
 import pytest
 
+from tests.manual.manual import bash, typed
 from tests.shipping.proxies import ROOT
 from tests.support.api import as_staff, ok
 from tests.support.programs import program, run
@@ -68,3 +69,10 @@ def test_the_demo_works(python, source, spawn, tmp_path, monkeypatch):
     assert ok(api.get("/openapi.json"))["paths"]
     server.stop()
     assert not re.search("Traceback|Warning", server.log)
+
+
+def test_the_manuals_installation_for_systemd(tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    [command] = [each for each in typed("operations.md") if "pip install" in each]
+    bash(command.replace("python3", PYTHONS[0]).replace("/opt/vetka", str(tmp_path)), ROOT)
+    assert "serve" in run(tmp_path / "bin/vetka", "--help")

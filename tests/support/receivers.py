@@ -73,12 +73,13 @@ class Received(NamedTuple):
 
 
 class Receiver(ThreadingHTTPServer):
-    """Keeps what it is sent in `requests`, and answers `status`. While `answering` is clear, it hangs."""
+    """Keeps what it is sent in `requests`, and gives `status` and `answer`. It hangs until `answering`."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.requests = []
         self.status = 200
+        self.answer = b'{"ok": true}'
         self.seconds_each = 0
         self.turn = threading.Lock()
         self.answering = threading.Event()
@@ -117,7 +118,7 @@ class _Handler(BaseHTTPRequestHandler):
         if self.server.seconds_each:
             with self.server.turn:
                 time.sleep(self.server.seconds_each)
-        answer = b'{"ok": true}'
+        answer = self.server.answer
         self.send_response(status)
         self.send_header("content-length", str(len(answer)))
         self.end_headers()
