@@ -25,7 +25,8 @@ P = ParamSpec("P")
 SHORTCUT_KEY = "vetka.shortcut"
 """Where the gateway leaves, in the scope, the name by which it would know this request again."""
 
-_SHORTCUTS = 2048
+_SHORTCUTS_PER_MB = 128
+_SHORTCUT_SIZE = 1300
 _ENTRY_OVERHEAD = 3000  # the headers, the key and the bookkeeping
 _KEY_OVERHEAD = 1000
 
@@ -54,7 +55,8 @@ class _Entry(NamedTuple):
 class ResponseCache:
     def __init__(self, site: Site) -> None:
         self._site = site
-        self._room = site.config.cache_mb << 20
+        self._most_shortcuts = site.config.cache_mb * _SHORTCUTS_PER_MB
+        self._room = (site.config.cache_mb << 20) - self._most_shortcuts * _SHORTCUT_SIZE
         self._entries: OrderedDict[Recipe, _Entry] = OrderedDict()
         self._building: dict[Recipe, asyncio.Task[_Entry]] = {}
         self.shortcuts: OrderedDict[Hashable, Shortcut] = OrderedDict()
@@ -78,7 +80,7 @@ class ResponseCache:
 
     def remember(self, request: Hashable, shortcut: Shortcut) -> None:
         self.shortcuts[request] = shortcut
-        if len(self.shortcuts) > _SHORTCUTS:
+        if len(self.shortcuts) > self._most_shortcuts:
             self.shortcuts.popitem(last=False)
 
     async def _build(self, recipe: Recipe) -> _Entry:
