@@ -47,9 +47,13 @@ def split_words(folded: str) -> list[str]:
 def search_terms(text: str) -> list[str]:
     """The terms of a comment or of a query. A comment matches when it has all the query's terms."""
     folded = fold(text)
-    terms = list(map(stem, split_words(folded)))
-    for run in _UNSPACED_RUN.findall(folded):
-        terms.extend(map(add, run, run[1:]))  # pairs keep a query's characters next to each other
+    if folded.isascii():
+        return list(map(stem, split_words(folded)))
+    pieces = _UNSPACED_RUN.split(folded)
+    terms = list(map(stem, split_words(" ".join(pieces[::2]))))
+    for run in pieces[1::2]:
+        terms += run
+        terms += map(add, run, run[1:])  # pairs keep a query's characters next to each other
     return terms
 
 

@@ -56,6 +56,9 @@ def getter(source: Source) -> Getter:
 
 
 def _first_of(choices: list[Getter]) -> Getter:
+    if not choices:
+        return lambda _: ""
+
     def get(fields: dict[str, str]) -> str:
         for choice in choices:
             if value := choice(fields):
@@ -70,11 +73,12 @@ def _by_rule(rule: Rule) -> Getter:
         return lambda _: rule.value or ""
     read = getter(rule.field)
     only = rule.only and {value.casefold() for value in rule.only}
-    excluded = {"", *(value.casefold() for value in rule.excluded)}
+    excluded = {value.casefold() for value in rule.excluded}
     replacement = rule.value
 
     def get(fields: dict[str, str]) -> str:
-        value = read(fields)
+        if not (value := read(fields)):
+            return ""
         folded = value.casefold()
         if folded in excluded or (only and folded not in only):
             return ""

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from vetka.actions.unit import Unit
 from vetka.domain.targets import URL, Target, TargetKey
-from vetka.importing.staging import Destination, Stage
+from vetka.importing.placing import Page
+from vetka.importing.staging import Stage
 from vetka.store import imports, targets
 from vetka.store.sql import Tx
 
@@ -40,6 +41,11 @@ class Homes:
         earlier = imports.targets_of(tx, {each.origin for each in destinations.values()})
         by_id = targets.by_ids(tx, set(earlier.values())) | {each.id: each for each in by_key.values()}
         others = self._other_origins(tx, by_id)
+        missing: dict[TargetKey, Target] = {}
+        for origin, key, page in destinations.values():
+            if origin not in earlier and key not in by_key and key not in missing:
+                missing[key] = _new_target(key, page, unit.now)
+        by_key |= missing if self._dry_run else self._create(unit, missing.values())
         homes, added = {}, {}
         for thread, destination in destinations.items():
             origin, key, page = destination
@@ -48,7 +54,7 @@ class Homes:
                 if target != by_key.get(key):
                     self.diverted[key] = target.key
             else:
-                target = by_key[key] = by_key.get(key) or self._create(unit, destination)
+                target = by_key[key]
                 added[origin] = target.id
             held = page.unpublished and target.is_published
             homes[thread] = Home(origin, target, origin in earlier, held, others.get(target.id, []))
@@ -68,14 +74,15 @@ class Homes:
                 others[real[target_id]].append(origin)
         return others
 
-    def _create(self, unit: Unit, destination: Destination) -> Target:
-        _, key, page = destination
-        if self._dry_run:
-            return Target(0, *key)
-        status = "unpublished" if page.unpublished else "published"
-        # A page's id is its address. The old spelling would go stale when the site moves.
-        url = None if key.type == URL else page.url
-        details = {"status": status, "title": page.title, "url": url, "closed": page.closed}
-        target = targets.create(unit.tx, key, unit.now, details)
-        unit.touch(target.id)
-        return target
+    def _create(self, unit: Unit, new: Collection[Target]) -> dict[TargetKey, Target]:
+        created = targets.create_many(unit.tx, new)
+        for target in created.values():
+            unit.touch(target.id)
+        return created
+
+
+def _new_target(key: TargetKey, page: Page, now: int) -> Target:
+    status = "unpublished" if page.unpublished else "published"
+    # A page's id is its address. The old spelling would go stale when the site moves.
+    url = None if key.type == URL else page.url
+    return Target(0, *key, status, page.title, url, closed=page.closed, opened_at=now)

@@ -18,6 +18,7 @@ MAX_NAME_LENGTH = 1000
 
 _CONVERTERS: dict[str, Callable[[str], str]] = {"plain": str, "markdown": from_markdown, "html": from_html}
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[a-zA-Z]\w{1,31});")
+_clean_address = lru_cache(maxsize=2048)(clean_name)
 _FALSE = frozenset({"", "0", "false", "no", "f", "n"})
 
 
@@ -137,4 +138,4 @@ def _decoded_name(text: str) -> str:
 
 def _address(text: str) -> str:
     """An odd address is kept: it is never mailed, and a request to be forgotten may name it."""
-    return clean_name(text) if "@" in text and len(text) <= MAX_ADDRESS_LENGTH else ""
+    return _clean_address(text) if "@" in text and len(text) <= MAX_ADDRESS_LENGTH else ""

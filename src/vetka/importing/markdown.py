@@ -48,7 +48,8 @@ _ENTITY = re.compile(r"&#?\w+;")
 _IMAGE = re.compile(r"!\[([^\[\]]*+)\](?=\(([^\s()]++))")
 _INDENTED = re.compile(r"(?<=\n\n)(?:(?: {4}|\t).*+\n*+)++")
 _LIST_ITEM = re.compile(r"^ {0,3}(?:[-+*] |\d+[.)] |```|~~~)", re.MULTILINE)
-_MARKERS = re.compile("[\x00-\x08\ud800-\udfff]")
+_MARKERS = bytes(range(9))
+_CODE = ("code", "pre")
 _MAX_OPEN = 24
 _MAX_QUOTES = 8
 _MAX_TAGS = 5000  # the parser takes quadratic time over tags that are never closed
@@ -84,7 +85,9 @@ def from_markdown(source: str) -> str:
 
 
 def _without_markers(source: str) -> str:
-    return _MARKERS.sub("", source.replace("\r\n", "\n") if "\r" in source else source)
+    """And without lone surrogates, which the parser refuses."""
+    source = source.replace("\r\n", "\n") if "\r" in source else source
+    return source.encode(errors="ignore").translate(None, _MARKERS).decode()
 
 
 def _convert(source: str, *, is_markdown: bool) -> str:
@@ -95,7 +98,7 @@ def _convert(source: str, *, is_markdown: bool) -> str:
         source = _mended(source)
     writer, parser = _tools.pair
     writer.begin(is_markdown)
-    return str(etree.fromstring(f"<body>{source}", parser))
+    return str(etree.fromstring(f"<body>{source}".encode(), parser))
 
 
 def _mended(source: str) -> str:
@@ -133,48 +136,59 @@ class _Writer:
 
     def begin(self, is_markdown: bool) -> None:
         self._is_markdown = is_markdown
-        self._kinds = ["plain"]
-        self._open: list[tuple[Mapping[str, str], list[str]]] = [({}, [])]
+        self._kinds: list[str] = []
+        self._parts: list[str] = []
+        self._outer: list[tuple[Mapping[str, str], list[str]]] = []
+        """For each open element, its attributes and what stands before it in the one round it."""
+        self._open_code = 0
         self._text.clear()
         self._too_deep = 0
         self._after_punctuation = False
         self._numbers: list[int | None] = []
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        if len(self._open) > _MAX_OPEN:
+        if (kind := _KINDS.get(tag, "plain")) == "plain":
+            return
+        if len(self._kinds) >= _MAX_OPEN:
             self._too_deep += 1
             self._text.append(" ")
             return
         if self._text:
             self._flush()
-        self._kinds.append(_KINDS.get(tag, "plain"))
-        self._open.append((attributes, []))
-        if tag == "ul":
+        self._kinds.append(kind)
+        self._outer.append((attributes, self._parts))
+        self._parts = []
+        if kind in _CODE:
+            self._open_code += 1
+        elif tag == "ul":
             self._numbers.append(None)
         elif tag == "ol":
             start = attributes.get("start", "")
             self._numbers.append(int(start) if re.fullmatch("[0-9]{1,6}", start) else 1)
 
-    def end(self, _tag: str) -> None:
+    def end(self, tag: str) -> None:
+        if _KINDS.get(tag, "plain") == "plain":
+            return
         if self._too_deep:
             self._too_deep -= 1
             self._text.append(" ")
             return
         if self._text:
             self._flush()
-        kind, (attributes, parts) = self._kinds.pop(), self._open.pop()
-        if kind == "list":
+        kind, content = self._kinds.pop(), "".join(self._parts)
+        attributes, self._parts = self._outer.pop()
+        if kind in _CODE:
+            self._open_code -= 1
+        elif kind == "list":
             self._numbers.pop()
-        content = "".join(parts)
-        self._open[-1][1].append(content if kind == "plain" else self._written(kind, attributes, content))
+        self._parts.append(self._written(kind, attributes, content))
 
     def close(self) -> str:
         if self._text:
             self._flush()
-        return pieces.finish("".join([part for _, parts in self._open for part in parts]))
-
-    def _in_code(self) -> bool:
-        return "code" in self._kinds or "pre" in self._kinds
+        while self._outer:
+            self._parts[:0] = self._outer.pop()[1]
+        return pieces.finish("".join(self._parts))
 
     def _flush(self) -> None:
         text = "".join(self._text)
@@ -182,7 +196,7 @@ class _Writer:
         if self._after_punctuation:
             self._after_punctuation = False
             text = f" {text}" if text[:1].isalnum() else text
-        if not self._in_code():
+        if not self._open_code:
             if "\n" in text and text.isspace() and self._between_rows():
                 return
             if self._is_markdown:
@@ -191,18 +205,17 @@ class _Writer:
                 text = pieces.prose(text, beside_code=True)
             if "<" in text:
                 text = _TAG_IN_TEXT.sub(_as_code_if_dangerous, text)
-        self._open[-1][1].append(text)
+        self._parts.append(text)
 
     def _between_rows(self) -> bool:
-        parts = self._open[-1][1]
-        return not parts or parts[-1].endswith(("\n", " | "))
+        return not self._parts or self._parts[-1].endswith(("\n", " | "))
 
     def _written(self, kind: str, attributes: Mapping[str, str], content: str) -> str:
         if kind == "br":
             return "\n"
         if kind == "hidden":
             return ""
-        if self._in_code():
+        if self._open_code:
             return f"{content}\n" if kind in ("block", "line", "li") else content
         match kind:
             case "block":
@@ -238,7 +251,8 @@ class _Writer:
         written = pieces.emphasis(mark, content)
         self._after_punctuation = _is_punctuation(content[-1:])
         if _is_punctuation(content[:1]):
-            before = next((parts[-1] for _, parts in reversed(self._open) if parts), "")
+            enclosing = self._parts, *(parts for _, parts in reversed(self._outer))
+            before = next((parts[-1] for parts in enclosing if parts), "")
             return f" {written}" if before[-1:].isalnum() else written
         return written
 
@@ -251,8 +265,7 @@ class _Writer:
     def _list(self, items: str) -> str:
         if not self._numbers:
             return f"\n\n{items}\n\n"
-        parts = self._open[-1][1]
-        return items if parts and parts[-1].endswith("\n") else f"\n{items}"
+        return items if self._parts and self._parts[-1].endswith("\n") else f"\n{items}"
 
     def _item(self, content: str) -> str:
         marker = "- "
@@ -262,7 +275,7 @@ class _Writer:
 
 
 def _is_punctuation(character: str) -> bool:
-    return bool(character.strip()) and not character.isalnum()
+    return not character.isalnum() and bool(character.strip())
 
 
 def _as_code_if_dangerous(found: re.Match[str]) -> str:
@@ -277,7 +290,7 @@ class _Tools(threading.local):
 
     def __init__(self) -> None:
         writer = _Writer()
-        self.pair = writer, etree.HTMLParser(target=writer, huge_tree=True)  # type: ignore[call-overload]
+        self.pair = writer, etree.HTMLParser(target=writer, huge_tree=True, encoding="utf-8")  # type: ignore[call-overload]
 
 
 _tools = _Tools()

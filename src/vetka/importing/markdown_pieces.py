@@ -11,8 +11,8 @@ CODE_BREAK = "\x01"
 KEPT_SPACE = "\x02"
 _KEPT_TAB = "\x03"
 
-_RESTORED = {ord(CODE_BREAK): "\n", ord(KEPT_SPACE): " ", ord(_KEPT_TAB): "\t"}
-_KEPT = {ord(plain): chr(kept) for kept, plain in _RESTORED.items()}
+_RESTORED = {CODE_BREAK: "\n", KEPT_SPACE: " ", _KEPT_TAB: "\t"}
+_KEPT = {ord(plain): kept for kept, plain in _RESTORED.items()}
 _SPACES = re.compile(r"[ \t]{2,}|\t")
 _EMPTY_LINES = re.compile("\n\n\n+")
 _URL = re.compile(r"(https?://\S+)")
@@ -99,7 +99,7 @@ def finish(text: str) -> str:
 
 def restore(text: str) -> str:
     for kept, plain in _RESTORED.items():  # several times quicker than `translate` outside ASCII
-        text = text.replace(chr(kept), plain)
+        text = text.replace(kept, plain)
     return text
 
 

@@ -48,6 +48,8 @@ class People:
         present = authors.by_ids(tx, list(candidates.values())) if candidates else {}
         self._accounts = {address: found for address, found in candidates.items() if found in present}
 
+        if not authors.has_forgotten(tx):
+            return
         names = {user_digest(self._site, HOST, subject): ("user", subject) for subject in subjects}
         names |= {address_digest(self._site, address): ("address", address) for address in addresses}
         self._forgotten_at = {names[found]: at for found, at in authors.forgotten_at(tx, names).items()}

@@ -33,6 +33,7 @@ _SAVE = Statement(
 _THREADS = Statement(
     select(comments.c.target_id).where(comments.c.author_id == param("id"), comments.c.in_tree).distinct()
 )
+_ANY_FORGOTTEN = Statement(select(forgotten.c.digest).limit(1))
 _FORGOTTEN_AT = Statement(select(forgotten).where(one_of(forgotten.c.digest, "digests")))
 _MARK_FORGOTTEN = replacing(forgotten)
 
@@ -57,6 +58,10 @@ def save(tx: Tx, author: Author) -> None:
 def public_threads(tx: Tx, author_id: int) -> list[int]:
     """The ids of the targets where this author's name may show."""
     return tx.column(_THREADS, id=author_id)
+
+
+def has_forgotten(tx: Tx) -> bool:
+    return tx.row(_ANY_FORGOTTEN) is not None
 
 
 def forgotten_at(tx: Tx, digests: Collection[str]) -> dict[str, int]:

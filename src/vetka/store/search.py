@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from sqlalchemy import ColumnElement, any_, cast, column, delete, func, insert, literal, select
+from sqlalchemy import ColumnElement, any_, cast, column, delete, exists, func, insert, literal, select
 from sqlalchemy.dialects.postgresql import TSQUERY
 
 from vetka.domain.comments import Change, Comment
@@ -29,16 +29,16 @@ class _TermsOfWord(dict[str, str]):
         self._capacity = capacity
 
     def __missing__(self, word: str) -> str:
-        terms = " ".join(set(search_terms(word)))
+        terms = " ".join(search_terms(word))
         if len(word) <= 30:
             if len(self) >= self._capacity:
                 self.clear()
-            self[word] = terms
+            self[word] = word if terms == word else terms  # one object, not two
         return terms
 
     def entries(self, rows: Iterable[Comment]) -> list[tuple[int, str]]:
         terms_of = self.__getitem__
-        return [(row.seq, " ".join(set(map(terms_of, row.body[:_INDEXED_LENGTH].split())))) for row in rows]
+        return [(row.seq, " ".join(map(terms_of, row.body[:_INDEXED_LENGTH].split()))) for row in rows]
 
 
 # A server has little memory to spare for this, and an import has plenty.
@@ -57,11 +57,10 @@ def add(tx: Tx, rows: Iterable[Comment]) -> None:
 
 def follow(tx: Tx, changes: Sequence[Change]) -> None:
     """Keep the index in step with changed texts."""
-    rewritten = [(old, new) for old, new in changes if old is None or old.body != new.body]
-    if stale := [old.seq for old, _ in rewritten if old]:
+    if stale := [old.seq for old, new in changes if old is not None and old.body != new.body]:
         tx.run_deferred()
         tx.run(_REMOVE, seqs=stale)
-    add(tx, (new for _, new in rewritten))
+    add(tx, [new for old, new in changes if old is None or old.body != new.body])
 
 
 def query_of(kind: Kind, text: str) -> str | None:
@@ -79,6 +78,13 @@ def matching(kind: Kind) -> ColumnElement[bool]:
         return comments.c.seq.in_(found)
     # As an array, the matches are gathered once, whatever the planner guesses of their number.
     return comments.c.seq == any_(func.array(select(search.c.rowid).where(_HOLDS).scalar_subquery()))
+
+
+def holding(kind: Kind) -> ColumnElement[bool]:
+    """As `matching`, for a query that starts from another index. It suits a common word."""
+    if kind == "sqlite":
+        return matching(kind).is_(True)
+    return exists().where(search.c.rowid == comments.c.seq, _HOLDS.is_(True))
 
 
 def among(tx: Tx, seqs: Sequence[int], text: str) -> set[int]:

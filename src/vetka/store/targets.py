@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import func, insert, select, update
 
 from vetka.domain.targets import Target, TargetKey
-from vetka.store.sql import Statement, Tx, one_of, param, params
+from vetka.store.sql import Statement, Tx, insertion, one_of, param, params
 from vetka.store.tables.comments import targets
 from vetka.store.tables.site import site
 
@@ -25,11 +25,9 @@ _FIND_MANY = Statement(
     select(NAMED.c.name, *COLUMNS).join_from(NAMED, targets, RESOLVED).where(one_of(NAMED.c.name, "names"))
 )
 _BY_IDS = Statement(select(*COLUMNS).where(one_of(targets.c.id, "ids")))
-_CREATE = Statement(
-    insert(targets)
-    .values(params("name", "commentable_type", "commentable_id", *_DESCRIPTION))
-    .returning(targets.c.id)
-)
+_NEW = ("name", "commentable_type", "commentable_id", *_DESCRIPTION)
+_CREATE = Statement(insert(targets).values(params(*_NEW)).returning(targets.c.id))
+_CREATE_MANY = insertion(targets, *_NEW)
 _DESCRIBE = Statement(update(targets).where(targets.c.id == param("id")).values(params(*_DESCRIPTION)))
 _ADVANCE = Statement(
     update(targets)
@@ -71,6 +69,12 @@ def get(tx: Tx, target_id: int) -> Target:
 def create(tx: Tx, key: TargetKey, now: int, details: Mapping[str, Any] | None = None) -> Target:
     target = Target(0, *key, opened_at=now)._replace(**details or {})
     return target._replace(id=tx.value(_CREATE, name=str(key), **target._asdict()))
+
+
+def create_many(tx: Tx, new: Collection[Target]) -> dict[TargetKey, Target]:
+    """The same targets, with their ids. RETURNING would make SQLite write out the search index's buffer."""
+    tx.run_many(_CREATE_MANY, ({"name": str(each.key), **each._asdict()} for each in new))
+    return find_many(tx, [each.key for each in new]) if new else {}
 
 
 def describe(tx: Tx, target: Target) -> None:

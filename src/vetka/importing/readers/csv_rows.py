@@ -23,7 +23,7 @@ def read_csv(file: SourceFile, profile: Profile, notes: list[str]) -> Iterator[R
     if unused := [cell.strip() for cell in header if cell.strip() and field_name(cell) not in wanted]:
         notes.append(f"These columns were not imported: {', '.join(unused)}.")
 
-    last_line = ""
+    width, last_line = len(names), ""
 
     def remembered() -> Iterator[str]:
         nonlocal last_line
@@ -35,11 +35,11 @@ def read_csv(file: SourceFile, profile: Profile, notes: list[str]) -> Iterator[R
         if cells == header:
             continue
         defect = None
-        if len(cells) < len(names) and not last_line.endswith(("\n", "\r")):
+        if len(cells) < width and not last_line.endswith(("\n", "\r")):
             if len(cells) > 1 and wanted.intersection(names[len(cells) :]):
                 raise BadFile(f"{file.path} is cut off: line {number} ends in the middle of a row.")
-        elif any(cell.strip() for cell in cells[len(names) :]):
-            message = f"It has {len(cells)} cells, the header {len(names)}. Quote texts with {delimiter!r}."
+        elif len(cells) > width and any(map(str.strip, cells[width:])):
+            message = f"It has {len(cells)} cells, the header {width}. Quote texts with {delimiter!r}."
             defect = BadRow("ROW_INVALID", message)
         yield Row("comments", number, dict(zip(names, cells, strict=False)), "", defect)
 
