@@ -121,16 +121,17 @@ def test_the_other_database_gives_the_same_answers(api, start, other_site, file,
 def test_a_killed_run_is_finished_by_the_next(api, other_site, file, monkeypatch):
     live_a_little(api, 3, steps=30)
     export_site(api.site, OPERATOR, file)
-    other, take = other_site(), restoring._take
-    monkeypatch.setattr(restoring, "_ROWS_IN_WRITE", 4)
+    other, take = other_site(), restoring.Restorer.take
+    monkeypatch.setattr(restoring, "_ROWS_IN_STEP", 4)
+    monkeypatch.setattr("vetka.actions.batches.LONGEST_TURN_SECONDS", -1)  # a commit for each step
 
-    def die_after_some_comments(site, restorer, batch):
+    def die_after_some_comments(restorer, unit, lines):
         if restorer.report.created >= 8:
             raise KeyboardInterrupt
-        take(site, restorer, batch)
+        take(restorer, unit, lines)
 
     with monkeypatch.context() as patch:
-        patch.setattr(restoring, "_take", die_after_some_comments)
+        patch.setattr(restoring.Restorer, "take", die_after_some_comments)
         with pytest.raises(KeyboardInterrupt):
             restore(other, OPERATOR, ExportFile(file))
     assert check_up(other, OPERATOR).problems == []

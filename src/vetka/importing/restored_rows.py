@@ -1,18 +1,22 @@
 """Puts an export's rows in their tables. Row numbers are each database's own, so they are mapped."""
 
+from collections import defaultdict
+from operator import itemgetter
+
 from vetka.actions import tree
 from vetka.actions.authors import address_digest, user_digest
 from vetka.actions.unit import Unit
 from vetka.domain.comments import Change, Comment
 from vetka.domain.paths import MAX_DEPTH
-from vetka.domain.targets import URL
-from vetka.domain.tree import place
+from vetka.domain.targets import URL, Target
+from vetka.domain.tree import place_for
 from vetka.domain.urls import site_of
 from vetka.importing.export_file import Line
 from vetka.importing.report import Report
 from vetka.store import authors, comments, moves, portable, spam_examples, targets
 from vetka.store.authors import Author
 
+_COMMENT_FIELDS = itemgetter(*Comment._fields)
 _TARGET_DETAILS = ("status", "title", "url", "owner_email", "closed", "opened_at")
 
 
@@ -24,7 +28,7 @@ class Restorer:
         self.changed_threads: set[int] = set()
         self._is_new = is_new
         self._first_seq = first_seq
-        # From the file's row numbers to ours. A dry run makes up negative ones.
+        # From the file's row numbers to ours. A dry run puts -1 for a row that it would add.
         self._numbers: dict[str, dict[int, int]] = {"targets": {}, "authors": {}}
         self._hosts: dict[int, str] = {}
         self._forgotten_authors: set[int] = set()
@@ -60,53 +64,77 @@ class Restorer:
                 tree.apply(unit, (Change(old, old._replace(rank=-counts[old.id])) for old in voted_for))
 
     def _take_targets(self, unit: Unit, lines: list[Line]) -> None:
+        records = [line.record for line in lines]
+        self._hosts |= {each["id"]: site_of(each["key"].id) for each in records if each["key"].type == URL}
         numbers = self._numbers["targets"]
-        for line in lines:
-            record = line.record
-            number, key, moved_to = record["id"], record["key"], record["moved_to"]
-            if key.type == URL:
-                self._hosts[number] = site_of(key.id)
-            if known := targets.find(unit.tx, key):
-                numbers[number] = known.id
-            elif moved_to in numbers:
-                numbers[number] = numbers[moved_to]
-                if not self.dry_run:
-                    moves.add_alias(unit.tx, key, numbers[moved_to], record["opened_at"])
-            elif self.dry_run:
-                numbers[number] = -line.number
-            else:
-                details = {name: record[name] for name in _TARGET_DETAILS}
-                numbers[number] = targets.create(unit.tx, key, unit.now, details).id
-                unit.touch(numbers[number])
+        self._take_threads(unit, [record for record in records if record["moved_to"] is None])
+        for alias in (record for record in records if record["moved_to"] is not None):
+            if alias["moved_to"] not in numbers or targets.find(unit.tx, alias["key"]):
+                self._take_threads(unit, [alias])
+                continue
+            numbers[alias["id"]] = numbers[alias["moved_to"]]
+            if not self.dry_run:
+                moves.add_alias(unit.tx, alias["key"], numbers[alias["id"]], alias["opened_at"])
+
+    def _take_threads(self, unit: Unit, records: list[portable.Record]) -> None:
+        known = targets.find_many(unit.tx, [record["key"] for record in records])
+        new = {
+            record["key"]: Target(-1, *record["key"], **{name: record[name] for name in _TARGET_DETAILS})
+            for record in records
+            if record["key"] not in known
+        }
+        if not self.dry_run:
+            new = targets.create_many(unit.tx, new.values())
+            for target in new.values():
+                unit.touch(target.id)
+        known |= new
+        self._numbers["targets"] |= {record["id"]: known[record["key"]].id for record in records}
 
     def _take_authors(self, unit: Unit, lines: list[Line]) -> None:
-        numbers = self._numbers["authors"]
+        by_issuer = defaultdict(list)
         for line in lines:
-            author = Author(**line.record)
-            digest = user_digest(unit.site, author.issuer, author.subject)
-            if known := authors.find(unit.tx, author.issuer, author.subject):
-                numbers[author.id] = known.id
-            elif any(author.as_of <= at for at in authors.forgotten_at(unit.tx, [digest]).values()):
-                self._forgotten_authors.add(author.id)
+            by_issuer[line.record["issuer"]].append(Author(**line.record))
+        for issuer, users in by_issuer.items():
+            self._take_users(unit, issuer, users)
+
+    def _take_users(self, unit: Unit, issuer: str, users: list[Author]) -> None:
+        known = portable.author_numbers(unit.tx, issuer, users)
+        unknown = {user_digest(unit.site, issuer, u.subject): u for u in users if u.subject not in known}
+        for digest, at in authors.forgotten_at(unit.tx, unknown).items():
+            if unknown[digest].as_of <= at:
+                del unknown[digest]
+        if self.dry_run:
+            known |= {user.subject: -1 for user in unknown.values()}
+        else:
+            portable.add_authors(unit.tx, unknown.values())
+            known |= portable.author_numbers(unit.tx, issuer, unknown.values())
+        for user in users:
+            if user.subject in known:
+                self._numbers["authors"][user.id] = known[user.subject]
             else:
-                numbers[author.id] = -line.number if self.dry_run else authors.create(unit.tx, author).id
+                self._forgotten_authors.add(user.id)
 
     def _take_comments(self, unit: Unit, lines: list[Line]) -> None:
         wanted = {line.record[name] for line in lines for name in ("id", "parent_id")} - {None}
         known = {comment.id: comment for comment in comments.by_ids(unit.tx, wanted)}
         forgotten = self._forgotten_addresses(unit, lines)
-        added = []
+        added: list[Comment] = []
+        first_seq = comments.next_seq(unit.tx)
         for line in lines:
-            comment = Comment(**line.record)
-            if host := self._hosts.get(comment.target_id):
+            record = line.record
+            if host := self._hosts.get(record["target_id"]):
                 self.report.hosts[host] += 1
                 self.report.page_hosts[host] += 1
-            if comment.id in known or comment.id in self._unwritten:
+            if record["id"] in known or record["id"] in self._unwritten:
                 self.report.skipped += 1
-            elif comment.target_id not in self._numbers["targets"]:
+            elif record["target_id"] not in self._numbers["targets"]:
                 self._refuse(line, "TARGET_MISSING", "Its target is not in the file.")
             else:
-                comment = self._placed(line, self._signed(comment, forgotten, unit.now), known)
+                comment = self._placed(line, first_seq + len(added), known)
+                by_forgotten_guest = comment.created_at <= forgotten.get(comment.guest_email_key, -1)
+                if by_forgotten_guest or record["author_id"] in self._forgotten_authors:
+                    self._erased_comments.add(comment.id)
+                    comment = comment.with_status("deleted", unit.now).anonymised(unit.now)
                 known[comment.id] = comment
                 added.append(comment)
         self.report.created += len(added)
@@ -123,22 +151,30 @@ class Restorer:
         by_digest = {address_digest(unit.site, key): key for key in keys}
         return {by_digest[digest]: at for digest, at in authors.forgotten_at(unit.tx, by_digest).items()}
 
-    def _signed(self, comment: Comment, forgotten_at: dict[str | None, int], now: int) -> Comment:
-        by_forgotten_guest = comment.created_at <= forgotten_at.get(comment.guest_email_key, -1)
-        if by_forgotten_guest or comment.author_id in self._forgotten_authors:
-            self._erased_comments.add(comment.id)
-            return comment.with_status("deleted", now).anonymised(now)
-        if comment.author_id is None:
-            return comment
-        return comment._replace(author_id=self._numbers["authors"].get(comment.author_id))
-
-    def _placed(self, line: Line, comment: Comment, known: dict[str, Comment]) -> Comment:
-        parent = known.get(comment.parent_id or "")
-        if comment.parent_id and parent is None and comment.parent_id not in self._unwritten:
+    def _placed(self, line: Line, seq: int, known: dict[str, Comment]) -> Comment:
+        """Built whole, since changing a field of a comment costs as much as making one."""
+        record = line.record
+        parent = known.get(record["parent_id"])
+        if record["parent_id"] and parent is None and record["parent_id"] not in self._unwritten:
             message = "The comment that it answers does not come before it, so it became a root."
-            self.report.note_problem(line.number, comment.id, "PARENT_NOT_FOUND", message)
-        target_id = parent.target_id if parent else self._numbers["targets"][comment.target_id]
-        return place(comment._replace(target_id=target_id), parent, MAX_DEPTH)
+            self.report.note_problem(line.number, record["id"], "PARENT_NOT_FOUND", message)
+        parent_id, answered, root_id, depth, path = place_for(
+            record["id"], record["created_at"], parent, MAX_DEPTH
+        )
+        ours = {
+            "target_id": parent.target_id if parent else self._numbers["targets"][record["target_id"]],
+            "author_id": self._numbers["authors"].get(record["author_id"]),
+            "parent_id": parent_id,
+            "reply_to_id": answered or record["reply_to_id"],
+            "seq": seq,
+            "root_id": root_id,
+            "depth": depth,
+            "path": path,
+            "in_tree": record["status"] == "approved",
+            "reply_count": 0,
+            "rank": 0,
+        }
+        return Comment._make(_COMMENT_FIELDS(record | ours))
 
     def _renumbered(self, unit: Unit, carried: portable.Carried, lines: list[Line]) -> list[portable.Record]:
         """The rows that belong to something which came from the file, with our numbers in them."""

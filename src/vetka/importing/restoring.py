@@ -3,12 +3,11 @@
 It only adds. What is here already stays as it is, so an old export undoes no deletion or decision.
 """
 
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import groupby
 
-from vetka.actions.batches import announce, batches, perform_in_turn
+from vetka.actions.batches import announce, batches, in_bulk, perform_steps
 from vetka.actions.unit import Unit, perform
 from vetka.domain.actors import Actor, Permission
 from vetka.importing.export_file import ExportFile, Line
@@ -16,11 +15,11 @@ from vetka.importing.report import Report
 from vetka.importing.restored_rows import Restorer
 from vetka.reading.export import key_check
 from vetka.site import Site
-from vetka.store import comments, imports, portable, spam, spam_examples
+from vetka.store import comments, portable, spam, spam_examples
 from vetka.store.site import expire_everything
 
 _STARTED, _FINISHED = "restore.started", "restore.finished"
-_ROWS_IN_WRITE = 300
+_ROWS_IN_STEP = 400
 
 
 def restore(
@@ -44,13 +43,9 @@ def restore(
         if not dry_run:
             perform(site, lambda unit: unit.audit(actor, _STARTED, export_id, **fresh))
 
-    bulk = Site(site.config, site.hooks)
-    bulk.db = imports.bulk_database(site.db)
     restorer = Restorer(start["is_new"], start["first_seq"], dry_run=dry_run)
-    with closing(bulk.db):
-        for _, lines in groupby(file.rows(), lambda line: line.table):
-            for batch in batches(lines, _ROWS_IN_WRITE):
-                _take(bulk, restorer, batch)
+    with in_bulk(site) as bulk:
+        _take_all(bulk, restorer, _steps(file))
     if not dry_run:
         announce(site, restorer.changed_threads)
         perform(site, partial(_finish, actor, export_id))
@@ -60,12 +55,24 @@ def restore(
     return restorer.report
 
 
-def _take(site: Site, restorer: Restorer, batch: list[Line]) -> None:
+def _steps(file: ExportFile) -> Iterator[list[Line]]:
+    for _, lines in groupby(file.rows(), lambda line: line.table):
+        yield from batches(lines, _ROWS_IN_STEP)
+
+
+def _take_all(site: Site, restorer: Restorer, steps: Iterator[list[Line]]) -> None:
+    def take_next(unit: Unit) -> bool:
+        if lines := next(steps, None):
+            restorer.take(unit, lines)
+        return bool(lines)
+
     if restorer.dry_run:
-        with site.db.read() as tx:
-            restorer.take(Unit(site, tx), batch)
+        for lines in steps:
+            with site.db.read() as tx:
+                restorer.take(Unit(site, tx), lines)
     else:
-        perform_in_turn(site, partial(restorer.take, lines=batch))
+        while perform_steps(site, take_next):
+            pass
 
 
 def _finish(actor: Actor, export_id: str, unit: Unit) -> None:

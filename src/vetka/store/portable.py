@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 import orjson
 from sqlalchemy import Column, Table, func, select, update
 
+from vetka.store.authors import Author, has_forgotten
 from vetka.store.sql import Statement, Tx, one_of, param, params, upsert
 from vetka.store.tables import whole_schema
-from vetka.store.tables.comments import comments, forgotten, targets
+from vetka.store.tables.comments import authors, comments, targets
 from vetka.store.tables.site import audit, site
 from vetka.store.tables.votes import votes
 
@@ -88,9 +89,13 @@ _ORDER = {
 }
 
 _COMMENTS = Statement(select(func.count()).select_from(comments))
-_ANYONE_FORGOTTEN = Statement(select(forgotten.c.digest).limit(1))
 _SET_SECRET = Statement(update(site).values(secret_key=param("secret_key")))
 _SEQS = Statement(select(comments.c.id, comments.c.seq).where(one_of(comments.c.id, "ids")))
+_AUTHOR_NUMBERS = Statement(
+    select(authors.c.subject, authors.c.id).where(
+        authors.c.issuer == param("issuer"), one_of(authors.c.subject, "subjects")
+    )
+)
 _VOTES = Statement(
     select(votes.c.comment_id, func.count())
     .where(one_of(votes.c.comment_id, "ids"))
@@ -117,11 +122,21 @@ def count_comments(tx: Tx) -> int:
 
 def is_unused(tx: Tx) -> bool:
     """Whether nothing stored depends on this database's own secret key."""
-    return not count_comments(tx) and not tx.value(_ANYONE_FORGOTTEN)
+    return not count_comments(tx) and not has_forgotten(tx)
 
 
 def set_secret(tx: Tx, secret_key: str) -> None:
     tx.run(_SET_SECRET, secret_key=secret_key)
+
+
+def author_numbers(tx: Tx, issuer: str, users: Collection[Author]) -> dict[str, int]:
+    """By subject, our row number for each of an issuer's users that has one."""
+    return dict(tx.rows(_AUTHOR_NUMBERS, issuer=issuer, subjects=[user.subject for user in users]))
+
+
+def add_authors(tx: Tx, users: Collection[Author]) -> None:
+    """Each gets a new row number."""
+    tx.insert_many(authors, Author._fields[1:], [user[1:] for user in users])
 
 
 def seqs(tx: Tx, comment_ids: Collection[str]) -> dict[str, int]:
