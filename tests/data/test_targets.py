@@ -1,4 +1,5 @@
 import json
+import random
 
 import pytest
 
@@ -91,6 +92,27 @@ def test_chains_end_at_their_last_name_and_circles_are_refused(site):
     assert all_rows(site) == before
     assert move(site, *chain) == ["moved", "merged"]
     assert move(site, *chain) == ["unchanged", "unchanged"]
+
+
+def test_a_thread_that_has_just_taken_in_one_can_be_merged_with_a_larger(api):
+    for target, size in (ARTICLE, 1), (NEW, 1), (THIRD, 3):
+        plant(api.site, target, [None] * size)
+    assert move(api.site, (ARTICLE, NEW), (THIRD, NEW)) == ["merged", "merged"]
+    assert [target.total for target, _ in all_targets(api.site, OPERATOR, None)] == [5]
+    assert check_up(api.site, OPERATOR).problems == []
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_after_any_lists_of_moves_every_old_name_leads_to_its_comments(api, seed):
+    rng, pages = random.Random(seed), [("article", str(number)) for number in range(24)]
+    written = {page: plant(api.site, page, [None] * rng.randint(1, 2)) for page in pages[:18]}
+    for _ in range(5):
+        rng.shuffle(pages)
+        move(api.site, *((source, rng.choice(pages[:3])) for source in pages[3:9]))
+        assert check_up(api.site, OPERATOR).problems == []
+    for page, ids in written.items():
+        shown = api.thread(page, limit=50)["data"]
+        assert set(ids) <= {node["id"] for node in shown}
 
 
 def test_rehost_takes_the_pages_under_an_address_and_no_others(api):

@@ -1,5 +1,6 @@
 """Moving a thread to a new name, or merging it into the thread that has that name."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -26,7 +27,7 @@ Pair = tuple[TargetKey, TargetKey]
 UNPLACED = "unplaced"
 """The type of targets that hide imported comments only because their page is unknown. A move shows them."""
 
-_MOVES_IN_WRITE = 20
+_MOVES_IN_WRITE = 50
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,21 @@ class Move:
     reason: str | None = None
 
 
+class _Threads:
+    """The threads of one write, as its earlier moves have left them."""
+
+    def __init__(self, unit: Unit, pairs: Sequence[Pair]) -> None:
+        self._tx = unit.tx
+        named = targets.find_many(unit.tx, [key for pair in pairs for key in pair])
+        self.aliased = moves.aliased(unit.tx, [target.id for target in named.values()])
+        self.gained: Counter[int] = Counter()
+        """What merges have added to each total. It is stored only at the write's end."""
+
+    def find(self, key: TargetKey) -> Target | None:
+        target = targets.find(self._tx, key)
+        return target and target._replace(total=target.total + self.gained[target.id])
+
+
 def move_targets(
     site: Site, actor: Actor, pairs: Sequence[Pair], *, force: bool = False, dry_run: bool = False
 ) -> list[Move]:
@@ -45,7 +61,8 @@ def move_targets(
     actor.require(Permission.MANAGE)
 
     def run(batch: list[Pair], unit: Unit) -> list[Move]:
-        return [_move(unit, actor, *pair, force=force) for pair in batch]
+        threads = _Threads(unit, batch)
+        return [_move(unit, actor, pair, threads, force=force) for pair in batch]
 
     pairs = _to_their_ends(pairs)
     if dry_run:
@@ -153,16 +170,18 @@ def _rehearse(site: Site, pairs: Sequence[Pair], force: bool) -> list[Move]:
         return list(planned())
 
 
-def _move(unit: Unit, actor: Actor, source: TargetKey, destination: TargetKey, *, force: bool) -> Move:
-    old, new = targets.find(unit.tx, source), targets.find(unit.tx, destination)
-    outcome, reason = _plan(old, new, (source, destination), force)
+def _move(unit: Unit, actor: Actor, pair: Pair, threads: _Threads, *, force: bool) -> Move:
+    source, destination = pair
+    old, new = threads.find(source), threads.find(destination)
+    outcome, reason = _plan(old, new, pair, force)
     if old is None or outcome in ("refused", "unchanged"):
         return Move(str(source), str(destination), outcome, reason=reason)
     count = moves.size(unit.tx, old.id)
     if new and outcome == "merged":
-        _merge(unit, old, new, keep_old_row=count > moves.size(unit.tx, new.id))
+        _merge(unit, old, new, threads, keep_old_row=moves.has_fewer(unit.tx, new.id, count))
     else:
         _rename(unit, old, destination, is_alias=new is not None)
+        threads.aliased.add(old.id)
     unit.audit(actor, f"target.{outcome}", str(source), to=str(destination))
     return Move(str(source), str(destination), outcome, count)
 
@@ -181,14 +200,16 @@ def _rename(unit: Unit, target: Target, key: TargetKey, *, is_alias: bool) -> No
     unit.emit(thread_changed(target.key))
 
 
-def _merge(unit: Unit, old: Target, new: Target, *, keep_old_row: bool) -> None:
+def _merge(unit: Unit, old: Target, new: Target, threads: _Threads, *, keep_old_row: bool) -> None:
     """The smaller thread's comments change rows. Either way the result has the name and state of `new`."""
     kept, absorbed = (old, new) if keep_old_row else (new, old)
-    moves.absorb(unit.tx, absorbed.id, kept.id)
+    moves.absorb(unit.tx, absorbed.id, kept.id, may_have_aliases=absorbed.id in threads.aliased)
+    threads.aliased.add(kept.id)
     if keep_old_row:
         moves.swap_names(unit.tx, old.key, new.key)
     targets.describe(unit.tx, new._replace(id=kept.id, title=new.title or old.title))
     unit.touch(kept.id, absorbed.total)
-    unit.touch(absorbed.id)
+    unit.touch(absorbed.id, -threads.gained.pop(absorbed.id, 0))
+    threads.gained[kept.id] += absorbed.total
     surplus = comments.by_ids(unit.tx, [node.id for node in pinned(unit.tx, kept.id)[MAX_PINNED:]])
     tree.apply(unit, (Change(comment, comment._replace(pinned_at=None)) for comment in surplus))
