@@ -100,15 +100,21 @@ def test_every_way_through_the_indexes_finds_the_same_rows(console, api, monkeyp
         }
 
     ids = seed(site, [row() for _ in range(150)]) + seed(site, [row() for _ in range(90)], OTHER)
+    api.register(("rare", "1"))
+    rare = seed(site, [row() for _ in range(7)], ("rare", "1"))
     with site.db.read() as tx:
-        rows = sorted(comments.by_ids(tx, ids), key=lambda c: (c.created_at, c.id))
+        rows = sorted(comments.by_ids(tx, ids + rare), key=lambda c: (c.created_at, c.id))
         other = targets.find(tx, TargetKey(*OTHER)).id
         narrowings = [
             ({}, lambda c: True),
             ({"status": "pending"}, lambda c: c.status == "pending"),
             ({"status": "rejected", "is_spam": False}, lambda c: c.status == "rejected" and not c.is_spam),
+            ({"status": "rejected", "is_spam": True}, lambda c: c.is_spam),
+            ({"status": "rejected"}, lambda c: c.status == "rejected"),
             ({"target_id": other}, lambda c: c.target_id == other),
             ({"commentable_type": OTHER[0]}, lambda c: c.target_id == other),
+            ({"commentable_type": "rare"}, lambda c: c.id in rare),
+            ({"commentable_type": "none"}, lambda c: False),
             ({"email_key": "a@example.org"}, lambda c: c.guest_email_key == "a@example.org"),
             ({"since": 3 * clock.DAY, "until": 6 * clock.DAY}, lambda c: 3 <= c.created_at / clock.DAY < 6),
         ]

@@ -1,7 +1,8 @@
 """Comments as moderators list them: filtered, searched and in order of time."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, Literal, NamedTuple, get_args
 
 from sqlalchemy import ColumnElement, Select, func, literal_column, select, tuple_, union_all
@@ -10,7 +11,7 @@ from vetka.domain.comments import Comment, Status
 from vetka.domain.cursors import Position
 from vetka.store import comments as rows
 from vetka.store import search, tallies
-from vetka.store.sql import Kind, Statement, Tx, param, word
+from vetka.store.sql import Kind, Statement, Tx, one_of, param, word
 from vetka.store.tables.comments import comments, reports, targets
 
 _c = comments.c
@@ -21,7 +22,7 @@ _Route = Literal["status", "target", "type", "person", "reports", "text"]
 _BY_STATUS: tuple[_Route, ...] = ("status", "target", "type")
 
 _SAMPLE = 1000
-_SMALL_TYPE = 5000
+_COUNT_SAMPLE = 200
 
 
 @dataclass(frozen=True)
@@ -46,8 +47,11 @@ class _Key(NamedTuple):
     seq: int
 
 
-_TYPE_SIZE = Statement(
-    select(func.sum(targets.c.total + 1)).where(targets.c.commentable_type == param("commentable_type"))
+_Walk = Callable[[_Key | None, int], list[_Key]]
+"""Gives up to so many keys beyond one."""
+
+_TYPES = Statement(
+    select(_c.seq, targets.c.commentable_type).join_from(comments, targets).where(one_of(_c.seq, "seqs"))
 )
 
 
@@ -63,9 +67,12 @@ def page(
 
 
 def count(tx: Tx, wanted: Filter) -> int:
-    if wanted.status and wanted == Filter(wanted.status) and wanted.status != "rejected":
-        return int(getattr(tallies.total(tx), wanted.status))  # rejected ones are tallied in two queues
-    return _Listing(tx, wanted, oldest=False).count()
+    if wanted != Filter(wanted.status, wanted.is_spam if wanted.status == "rejected" else None):
+        return _Listing(tx, wanted, oldest=False).count()
+    tally = tallies.total(tx)
+    if wanted.status == "rejected":
+        return {None: tally.rejected + tally.spam, False: tally.rejected, True: tally.spam}[wanted.is_spam]
+    return int(getattr(tally, wanted.status)) if wanted.status else sum(tally)
 
 
 class _Listing:
@@ -77,40 +84,73 @@ class _Listing:
 
     def walk(self, after: _Key | None, limit: int) -> list[_Key]:
         """Whatever their text."""
-        return self._keys(self.route, after, limit)
+        if self.route != "status" or self.wanted.commentable_type is None:
+            return self._keys(self.route, self.values, after, limit)
+        of_any_type = {name: value for name, value in self.values.items() if name != "commentable_type"}
+        walk, look_up = partial(self._keys, "status", of_any_type), partial(self._keys, "type", self.values)
+        return self._sift(walk, self._of_type, look_up, after, limit)
 
     def search(self, after: _Key | None, limit: int) -> list[_Key]:
-        """Common words soon turn up on a walk through the queue, and rare ones have few matches to sort.
+        if not self.query:
+            return []
+        look_up = partial(self._keys, "text", self.values | {"query": self.query})
+        is_short = self.route in ("person", "reports")
+        return self._sift(self.walk, self._with_text, None if is_short else look_up, after, limit)
 
-        No planner knows which a word is in this queue, so the walk itself is the sample.
+    def count(self) -> int:
+        route, values = self.route, self.values
+        if self.wanted.text:
+            if not self.query:
+                return 0
+            route = "text" if route == "status" and not self._is_common() else route
+            values = values | {"query": self.query}
+        return int(self.tx.value(_counting(route, frozenset(values)), **values))
+
+    def _sift(
+        self,
+        walk: _Walk,
+        keep: Callable[[list[_Key]], list[_Key]],
+        look_up: _Walk | None,
+        after: _Key | None,
+        limit: int,
+    ) -> list[_Key]:
+        """What is common soon turns up on a walk through the queue, and what is rare has few rows to sort.
+
+        No planner knows which a word or a type is in this queue, so the walk itself is the sample.
         """
         found: list[_Key] = []
         walked, step = 0, 4 * limit
-        while self.query and len(found) < limit:
-            may_switch = walked >= _SAMPLE and self.route not in ("person", "reports")
-            if may_switch and self._is_rare(len(found) / walked, limit - len(found)):
-                return found + self._keys("text", after, limit - len(found), query=self.query)
-            keys = self.walk(after, step)
-            holding = search.among(self.tx, [key.seq for key in keys], self.wanted.text or "")
-            found += [key for key in keys if key.seq in holding]
+        while len(found) < limit:
+            if look_up and walked >= _SAMPLE and self._is_rare(len(found) / walked, limit - len(found)):
+                return found + look_up(after, limit - len(found))
+            keys = walk(after, step)
+            found += keep(keys)
             if len(keys) < step:
                 break
             after, walked, step = keys[-1], walked + step, max(step, _SAMPLE // 2)
         return found[:limit]
 
-    def count(self) -> int:
-        if self.wanted.text and not self.query:
-            return 0
-        values = self.values | ({"query": self.query} if self.query else {})
-        route = "text" if self.query and self.route == "status" else self.route
-        return int(self.tx.value(_counting(route, frozenset(values)), **values))
+    def _with_text(self, keys: list[_Key]) -> list[_Key]:
+        holding = search.among(self.tx, [key.seq for key in keys], self.wanted.text or "")
+        return [key for key in keys if key.seq in holding]
+
+    def _of_type(self, keys: list[_Key]) -> list[_Key]:
+        types = dict(self.tx.rows(_TYPES, seqs=[key.seq for key in keys]))
+        return [key for key in keys if types[key.seq] == self.wanted.commentable_type]
 
     def _is_rare(self, share: float, missing: int) -> bool:
         """Whether the site has fewer matches than the walk has rows still to go. Each costs about as much."""
         return not share or share * rows.next_seq(self.tx) < missing / share
 
-    def _keys(self, route: _Route, after: _Key | None, limit: int, **more: Any) -> list[_Key]:
-        values = self.values | more | ({"after_at": after.created_at, "after_id": after.id} if after else {})
+    def _is_common(self) -> bool:
+        """Whether the queue is quicker to go through than the matches, by a sample of the whole site."""
+        end = rows.next_seq(self.tx)
+        sample = range(1, end, 1 + end // _COUNT_SAMPLE)
+        matches = len(search.among(self.tx, sample, self.wanted.text or "")) * sample.step
+        return matches > count(self.tx, Filter(self.wanted.status, self.wanted.is_spam)) / 2
+
+    def _keys(self, route: _Route, values: dict[str, Any], after: _Key | None, limit: int) -> list[_Key]:
+        values = values | ({"after_at": after.created_at, "after_id": after.id} if after else {})
         statement = _listing(route, frozenset(values), self.oldest)
         return list(map(_Key._make, self.tx.rows(statement, limit=limit, **values)))
 
@@ -120,10 +160,7 @@ class _Listing:
             return "person"
         if wanted.reported:
             return "reports"
-        if wanted.target_id is not None:
-            return "target"
-        is_small = wanted.commentable_type and (self.tx.value(_TYPE_SIZE, **self.values) or 0) < _SMALL_TYPE
-        return "type" if is_small else "status"
+        return "status" if wanted.target_id is None else "target"
 
 
 def _column(name: str, route: _Route, *routes: _Route) -> ColumnElement[Any]:
@@ -143,7 +180,7 @@ def _where(kind: Kind, route: _Route, given: frozenset[str]) -> list[ColumnEleme
         "status": _column("status", route, *_BY_STATUS) == param("status"),
         "is_spam": _c.is_spam == param("is_spam"),
         "reported": _column("id", route, "reports").in_(reported),
-        "query": search.matching(kind),
+        "query": search.matching(kind) if route == "text" else search.holding(kind),
         "commentable_type": target_id.in_(of_type),
         "target_id": target_id == param("target_id"),
         "author_id": _c.author_id == param("author_id"),
@@ -179,6 +216,7 @@ def _listing(route: _Route, given: frozenset[str], oldest: bool) -> Statement:
 
 @lru_cache(maxsize=64)
 def _counting(route: _Route, given: frozenset[str]) -> Statement:
-    return Statement(
-        lambda kind: select(func.count()).select_from(comments).where(*_where(kind, route, given))
-    )
+    query = select(func.count()).select_from(comments)
+    if route == "status" and "status" not in given:  # naming them all lets their index serve a range of dates
+        query = query.where(_c.status.in_([word(status) for status in get_args(Status)]))
+    return Statement(lambda kind: query.where(*_where(kind, route, given)))
