@@ -88,6 +88,15 @@ def test_selectors_add_up_and_a_typed_address_does_not_lead_to_an_account(api):
     assert found(user_id="zq-4711", issuer="elsewhere") == []
 
 
+@pytest.mark.parametrize(
+    "stored", ["IRIS@Example.org", "ЧИТАТЕЛЬ@example.org", "\N{KELVIN SIGN}im@example.org"]
+)
+def test_an_account_is_found_by_its_address_in_any_letter_case(api, stored):
+    theirs = api.comment(headers=as_user("1", email=stored))
+    api.comment(headers=as_user("2", email="другой@example.org"))
+    assert [row["id"] for row in request(api, "export", email=stored.lower())["comments"]] == [theirs]
+
+
 def test_export_holds_the_account_its_comments_and_its_reports(api):
     mine, theirs = api.comment("Mine", headers=user()), api.comment("Theirs")
     ok(api.post(f"/api/v1/comments/{theirs}/report", json={"reason": "Off topic"}, headers=user()), 201)

@@ -135,7 +135,7 @@ def _person(tx: Tx, who: str) -> dict[str, Any]:
         return {"author_id": author.id}
     if queue_facts.history(tx, email_key(who)):
         return {"email_key": email_key(who)}
-    return {"author_id": people.author_with_address(tx, email_key(who)) or 0}
+    return {"author_id": min(people.authors_with_address(tx, [email_key(who)]), default=0)}
 
 
 def _midnight(day: date) -> int:

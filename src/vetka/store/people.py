@@ -1,18 +1,29 @@
 """Finding a person's accounts and comments."""
 
 from collections.abc import Collection, Iterator
+from typing import Any
 
-from sqlalchemy import func, select, union
+from sqlalchemy import LargeBinary, Select, cast, func, select, union
 
 from vetka.domain.comments import email_key
 from vetka.domain.paths import lineage
-from vetka.store.sql import Statement, Tx, one_of, param, word
+from vetka.store.sql import Kind, Statement, Tx, one_of, word
 from vetka.store.tables.comments import authors, comments
 
 _c = comments.c
 
-_ADDRESSES = Statement(select(authors.c.id, authors.c.email).where(authors.c.email.is_not(None)))
-_WITH_ASCII_ADDRESS = Statement(select(authors.c.id).where(func.lower(authors.c.email) == param("email")))
+
+def _maybe_with_address(kind: Kind) -> Select[Any, Any]:
+    """SQLite can lower the case of ASCII letters only, so an address with any other character is let by."""
+    email = authors.c.email
+    if kind == "sqlite":
+        lowered, size = func.lower(email), func.length(cast(email, LargeBinary))
+    else:
+        lowered, size = func.lower(email.collate("C")), func.octet_length(email)
+    return select(authors.c.id, email).where(one_of(func.trim(lowered), "keys") | (size > func.length(email)))
+
+
+_MAYBE_WITH_ADDRESS = Statement(_maybe_with_address)
 _SIGNED = Statement(
     union(
         *(
@@ -37,16 +48,10 @@ _ANSWERS = Statement(
 
 
 def authors_with_address(tx: Tx, email_keys: Collection[str]) -> list[int]:
-    """Compared here, because SQLite can lower the case of ASCII letters only."""
     if not email_keys:
         return []
-    return [author_id for author_id, email in tx.stream(_ADDRESSES) if email_key(email) in email_keys]
-
-
-def author_with_address(tx: Tx, key: str) -> int | None:
-    """One of them. Where the database can compare the address itself, that is much quicker."""
-    found = tx.column(_WITH_ASCII_ADDRESS, email=key) if key.isascii() else authors_with_address(tx, [key])
-    return found[0] if found else None
+    candidates = tx.stream(_MAYBE_WITH_ADDRESS, keys=email_keys)
+    return [author_id for author_id, email in candidates if email_key(email) in email_keys]
 
 
 def signed_comments(
