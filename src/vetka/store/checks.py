@@ -37,7 +37,12 @@ class Placed(NamedTuple):
 
 _c, _t = comments.c, targets.c
 _parent, _reply, _other = comments.alias("parent"), comments.alias("reply"), targets.alias("other")
-_replies = select(func.count()).where(_reply.c.parent_id == _c.id, _reply.c.in_tree)
+_replies = (
+    select(_reply.c.parent_id, func.count().label("total"))
+    .where(_reply.c.in_tree, _reply.c.parent_id.is_not(None))
+    .group_by(_reply.c.parent_id)
+    .subquery()
+)
 _approved = (
     select(_c.target_id, func.count().label("total"))
     .where(_c.status.concat("") == word("approved"))  # a scan is quicker than the status's index
@@ -58,10 +63,12 @@ _ANY_TERMS = Statement(select(search.c.rowid).limit(1))
 _PLACES = Statement(
     select(
         *(_c[name] for name in Placed._fields[:-3]),
-        _replies.scalar_subquery(),
+        func.coalesce(_replies.c.total, 0),
         _parent.c.target_id,
         _parent.c.path,
-    ).outerjoin_from(comments, _parent, _parent.c.id == _c.parent_id)
+    )
+    .outerjoin_from(comments, _parent, _parent.c.id == _c.parent_id)
+    .outerjoin(_replies, _replies.c.parent_id == _c.id)
 )
 _WRONG_TOTALS = Statement(
     select(_t.id, _t.name)
