@@ -17,6 +17,8 @@ DryRun = Annotated[bool, typer.Option("--dry-run", help="Report, and change noth
 Step = Callable[[str], Callable[[int, int], None]]
 """Starts a named bar, and gives what to call with the work done and the whole."""
 
+_MOST_FOLDED_ROWS = 500  # Rich takes a second to fit 3,000 rows to a terminal
+
 
 def _migrate(site: "Site") -> None:
     from vetka.store.migrations import migrate
@@ -57,6 +59,8 @@ def fail(text: str, exit_code: int = 1) -> NoReturn:
 def printable(value: object) -> str:
     """Someone else's text, on one line and unable to steer the terminal."""
     text = "" if value is None else str(value)
+    if text.isprintable():
+        return text
     return "".join(character if character.isprintable() else " " for character in text)
 
 
@@ -68,14 +72,30 @@ def print_json(value: object) -> None:
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    cells = [list(map(printable, row)) for row in rows]
+    if sys.stdout.isatty() and len(cells) <= _MOST_FOLDED_ROWS:
+        _print_folded(headings, cells)
+    else:
+        _print_lines([headings, *cells])
+
+
+def _print_folded(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     from rich.console import Console
     from rich.table import Column, Table
     from rich.text import Text
 
     table = Table(*(Column(heading, overflow="fold") for heading in headings), box=None, pad_edge=False)
     for row in rows:
-        table.add_row(*(Text(printable(cell)) for cell in row))
-    Console(width=None if sys.stdout.isatty() else 4000).print(table)
+        table.add_row(*map(Text, row))
+    Console().print(table)
+
+
+def _print_lines(rows: Sequence[Sequence[str]]) -> None:
+    from rich.cells import cell_len, set_cell_size
+
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(set_cell_size, row, widths)).rstrip())
 
 
 def print_records(headings: Sequence[str], records: Iterable[Mapping[str, Any]], as_json: bool) -> None:
