@@ -59,19 +59,21 @@ def import_legacy(
     as_json: AsJson = False,
 ) -> None:
     """Bring in comments from another system. Running it again updates, and never duplicates."""
+    # An import makes millions of tuples and hardly any cycles, so the collector need seldom look.
+    gc.set_threshold(500_000, 50)
+
     from vetka.config import Config
     from vetka.importing.preparing import Options
 
     options = Options(source, file, site, target, map_file, encoding, date_format, timezone)
     if source == "vetka" and (owners or options != Options(source, file)):
         fail("--source=vetka restores a site as it was, and takes only --dry-run and --json.")
-    # An import makes millions of tuples and no cycles, so the collector need hardly look.
-    gc.set_threshold(50_000, 50)
     with progress_bars() as step:
         if source == "vetka":
             report = _restore(file, dry_run, step)
         else:
             report = _import(options, owners or [], dry_run, step)
+    gc.freeze()  # or the interpreter would look through everything as it exits
     report.notes += _foreign_hosts(Config.load(), report)
     if as_json:
         for note in report.notes:
