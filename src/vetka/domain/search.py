@@ -18,7 +18,9 @@ UNSPACED = (
 # `\w` leaves out combining marks, which would cut Hindi or pointed Arabic words to pieces.
 _MARKS = "".join(c for c in map(chr, range(0x300, 0xE00)) if unicodedata.category(c).startswith("M"))
 _WORD = re.compile(rf"[{UNSPACED}]|\w[\w{_MARKS}]*")
-_ASCII_BREAKS = "".join(c if c.isalnum() else " " for c in map(chr, range(128)))
+_ASCII_LEVELLED = bytes(
+    b if b > 127 else ord(chr(b).lower() if chr(b).isalnum() else " ") for b in range(256)
+)
 _UNSPACED_RUN = re.compile(f"([{UNSPACED}]+)")
 _INVISIBLE = re.compile("[\xad\u0301\u200b-\u200f\u2060-\u2064\ufeff]")  # and the Russian stress mark
 _PILE_OF_MARKS = re.compile(r"([^\w\x00-\xff]{30})[^\w\x00-\xff]+")  # normalising one takes quadratic time
@@ -40,8 +42,13 @@ def fold(text: str) -> str:
 def split_words(folded: str) -> list[str]:
     """The words of a folded text, in order. In a script without spaces each character counts as a word."""
     if folded.isascii():
-        return folded.translate(_ASCII_BREAKS).split()
+        return split_roughly(folded)
     return _WORD.findall(_UNSPACED_RUN.sub(r" \1 ", folded.replace("_", " ")))
+
+
+def split_roughly(text: str) -> list[str]:
+    """Pieces that have the text's terms between them, found quickly. Those in ASCII are folded words."""
+    return text.encode(errors="replace").translate(_ASCII_LEVELLED).decode().split()
 
 
 def search_terms(text: str) -> list[str]:

@@ -6,7 +6,7 @@ from sqlalchemy import ColumnElement, any_, cast, column, delete, exists, func, 
 from sqlalchemy.dialects.postgresql import TSQUERY
 
 from vetka.domain.comments import Change, Comment
-from vetka.domain.search import search_terms
+from vetka.domain.search import search_terms, split_roughly
 from vetka.store.sql import BULK_ROWS, Kind, Statement, Tx, one_of, param, params
 from vetka.store.tables.comments import comments
 from vetka.store.tables.search import SEARCH_TABLE, search
@@ -38,7 +38,7 @@ class _TermsOfWord(dict[str, str]):
 
     def entries(self, rows: Iterable[Comment]) -> list[tuple[int, str]]:
         terms_of = self.__getitem__
-        return [(row.seq, " ".join(map(terms_of, row.body[:_INDEXED_LENGTH].split()))) for row in rows]
+        return [(row.seq, " ".join(map(terms_of, split_roughly(row.body[:_INDEXED_LENGTH])))) for row in rows]
 
 
 # A server has little memory to spare for this, and an import has plenty.
