@@ -31,6 +31,8 @@ class Comment:
     parent: int | None
     text: str
     status: str = "approved"
+    hour: int = 0
+    """When its thread began."""
 
     @property
     def author(self) -> str:
@@ -42,7 +44,7 @@ class Comment:
 
     @property
     def created_at(self) -> datetime:
-        return _START + timedelta(seconds=self.number)
+        return _START + timedelta(hours=self.hour, seconds=self.number)
 
 
 @dataclass(frozen=True)

@@ -1,38 +1,49 @@
-"""Importing from CSV and from WordPress, beside Remark42's import of its own format."""
+"""Importing from CSV and from WordPress, beside Remark42's import of the same comments in its own format."""
 
+import dataclasses
+import itertools
+import statistics
 import time
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from bench.processes import BenchError, Finished
 from bench.results import Row, at_least, at_most
 from bench.run import Run
 from bench.servers.remark42 import Remark42
-from bench.threads import Comment, Thread, discussion, write_csv
+from bench.servers.vetka import Vetka
+from bench.threads import Comment, Thread, discussion, texts, write_csv
 
 THREAD_SIZE = 200
 
 
 def measure(run: Run) -> Iterator[Row]:
     small = run.size("import_small", 20_000, quick=1000)
-    usual = run.size("import", 100_000, quick=2000)
+    usual = run.size("import", 100_000, quick=400)
     large = run.size("import_large", 1_000_000, quick=4000)
-    peers = {}
-    if run.remark42:
-        peers["Remark42"] = _remark42_rate(run, run.remark42, run.size("import_peer", 4000, quick=400))
-    sqlite = run.database == "sqlite"
+    rounds = run.size("rounds", 3, quick=1)
+    peers = {"Remark42": _remark42_rate(run, run.remark42, usual)} if run.remark42 else {}
 
     for source, name, times in ("csv", "CSV", 25), ("wordpress", "WXR with HTML texts", 16):
-        first, again = _import(run, source, usual, runs=2)
-        target = at_least(times, of="Remark42") if sqlite else None
-        yield Row(
-            f"Import of {usual:,} comments from {name}", "comments/s", usual / first.seconds, peers, target
-        )
+        file = _written(run, source, _threads(usual))
+        sites = [run.vetka() for _ in range(rounds)]
+        seconds = statistics.median(_import(vetka, file, usual).seconds for vetka in sites)
+        target = at_least(times, of="Remark42") if run.database == "sqlite" else None
+        yield Row(f"Import of {usual:,} comments from {name}", "comments/s", usual / seconds, peers, target)
+        again = _import(sites[0], file, 0)
         yield Row(f"The same {name} again, unchanged", "comments/s", usual / again.seconds)
 
+    for shape, threads in (
+        ("in threads of 5", _threads(usual, size=5)),
+        ("in one thread", _threads(usual, size=usual)),
+        ("in threads that all began at once", _threads(usual, hours_apart=0)),
+    ):
+        yield Row(f"From CSV, {shape}", "comments/s", usual / _import_csv(run, threads, usual).seconds)
+    yield from _beside_a_server(run, usual)
+
     # Starting up and migrating take a fixed time, which would flatter the large import.
-    [start] = _import(run, "csv", 1)
-    [few], [many] = _import(run, "csv", small), _import(run, "csv", large)
+    start, few, many = (_import_csv(run, _threads(size), size) for size in (1, small, large))
     label = f"{small:,} comments"
     rate = {label: small / max(few.seconds - start.seconds, 0.001)}
     yield Row(
@@ -41,21 +52,47 @@ def measure(run: Run) -> Iterator[Row]:
     yield Row(f"Peak memory in an import of {large:,} comments", "MiB", many.peak_mib, target=at_most(300))
 
 
-def _threads(comments: int) -> Iterator[Thread]:
-    for number, first in enumerate(range(0, comments, THREAD_SIZE)):
-        yield discussion(f"thread-{number}", min(THREAD_SIZE, comments - first), shape=number)
+def _threads(comments: int, size: int = THREAD_SIZE, hours_apart: int = 1) -> Iterator[Thread]:
+    for number, first in enumerate(range(0, comments, size)):
+        thread = discussion(f"thread-{number}", min(size, comments - first), shape=number)
+        hour = number * hours_apart
+        yield Thread(thread.name, [dataclasses.replace(each, hour=hour) for each in thread.comments])
 
 
-def _import(run: Run, source: str, comments: int, runs: int = 1) -> list[Finished]:
-    """Whole commands, from start to exit, into an empty database."""
-    vetka = run.vetka()
-    write = write_csv if source == "csv" else write_wxr
-    file = write(vetka.folder / "export", _threads(comments))
-    results = [vetka.cli("import-legacy", f"--source={source}", file, "--json") for _ in range(runs)]
-    file.unlink()
-    if [each.json()["created"] for each in results] != [comments] + [0] * (runs - 1):
-        raise BenchError(f"the import from {source} did not create each comment once")
-    return results
+def _written(run: Run, source: str, threads: Iterable[Thread]) -> Path:
+    """A file that is named after its source."""
+    return (write_csv if source == "csv" else write_wxr)(run.folder() / source, threads)
+
+
+def _import(vetka: Vetka, file: Path, created: int) -> Finished:
+    """The whole command, from start to exit."""
+    finished = vetka.cli("import-legacy", f"--source={file.name}", file, "--json")
+    if finished.json()["created"] != created:
+        raise BenchError(f"the import from {file.name} did not create each comment once")
+    return finished
+
+
+def _import_csv(run: Run, threads: Iterable[Thread], comments: int) -> Finished:
+    return _import(run.vetka(), _written(run, "csv", threads), comments)
+
+
+def _beside_a_server(run: Run, comments: int) -> Iterator[Row]:
+    """On the same core, with a new comment every tenth of a second."""
+    vetka, inbox = run.vetka(), discussion("inbox", 1)
+    vetka.load([inbox])
+    vetka.publish_at_once()
+    file = _written(run, "csv", _threads(comments))
+    posts = map(vetka.post, itertools.repeat(inbox), texts("during an import"), itertools.count())
+    with vetka.running(), ThreadPoolExecutor(1) as pool:
+        vetka.send(next(posts))  # the first loads code
+        importing = pool.submit(_import, vetka, file, comments)
+        waits: list[float] = []
+        while not (waits and importing.done()):
+            waits.append(vetka.send(next(posts)).ms)
+            time.sleep(0.1)
+    yield Row("From CSV, beside a busy server", "comments/s", comments / importing.result().seconds)
+    yield Row("A new comment meanwhile, median", "ms", statistics.median(waits))
+    yield Row("A new comment meanwhile, slowest", "ms", max(waits))
 
 
 def _remark42_rate(run: Run, program: Path, comments: int) -> float:

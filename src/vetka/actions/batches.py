@@ -15,7 +15,7 @@ from vetka.store import imports, targets
 T = TypeVar("T")
 
 BATCH_SIZE = 250
-STEP_SECONDS = 0.05
+STEP_SECONDS = 0.03
 """With its commit, a step of this length keeps other writers waiting for under a tenth of a second."""
 LONGEST_TURN_SECONDS = 0.6
 
