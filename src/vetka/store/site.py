@@ -10,7 +10,7 @@ from vetka.domain.targets import TargetKey
 from vetka.store.sql import Row, Statement, Tx, insertion, one_of, param
 from vetka.store.tables.comments import targets
 from vetka.store.tables.site import settings, site
-from vetka.store.targets import NAMED, RESOLVED
+from vetka.store.targets import NAMED, RESOLVED, THE_SITE
 
 _SECRET = Statement(select(site.c.secret_key))
 _SETTINGS_VERSION = Statement(select(site.c.settings_version))
@@ -24,9 +24,9 @@ _DROP_SETTINGS = Statement(
     delete(settings).where(settings.c.commentable_type == param("type"), one_of(settings.c.key, "keys"))
 )
 VERSIONS = Statement(
-    select(site.c.version, site.c.settings_version, NAMED.c.name, targets.c.version).select_from(
-        site.outerjoin(NAMED, one_of(NAMED.c.name, "names")).outerjoin(targets, RESOLVED)
-    )
+    select(site.c.version, site.c.settings_version, NAMED.c.name, targets.c.version)
+    .select_from(site.outerjoin(NAMED, one_of(NAMED.c.name, "names")).outerjoin(targets, RESOLVED))
+    .where(THE_SITE)
 )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from sqlalchemy import func, insert, select, update
+from sqlalchemy import func, insert, literal_column, select, update
 
 from vetka.domain.targets import Target, TargetKey
 from vetka.store.sql import Statement, Tx, insertion, one_of, param, params
@@ -12,14 +12,16 @@ from vetka.store.tables.site import site
 
 NAMED = targets.alias("named")
 RESOLVED = targets.c.id == func.coalesce(NAMED.c.moved_to, NAMED.c.id)
+THE_SITE = site.c.id == literal_column("1")
+"""Until it has statistics, PostgreSQL takes the table for a thousand rows, and may scan what joins it."""
 COLUMNS = [targets.c[name] for name in Target._fields]
 
 _DESCRIPTION = ("status", "title", "url", "owner_email", "closed", "opened_at")
 
 _FIND = Statement(
-    select(site.c.settings_version, *COLUMNS).select_from(
-        site.outerjoin(NAMED, NAMED.c.name == param("name")).outerjoin(targets, RESOLVED)
-    )
+    select(site.c.settings_version, *COLUMNS)
+    .select_from(site.outerjoin(NAMED, NAMED.c.name == param("name")).outerjoin(targets, RESOLVED))
+    .where(THE_SITE)
 )
 _FIND_MANY = Statement(
     select(NAMED.c.name, *COLUMNS).join_from(NAMED, targets, RESOLVED).where(one_of(NAMED.c.name, "names"))
