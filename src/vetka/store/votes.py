@@ -28,8 +28,13 @@ _OF_AUTHOR = Statement(
     .where(_v.author_id == param("author_id"))
     .order_by(_v.created_at)
 )
-_true_rank = select(-func.count()).where(_v.comment_id == comments.c.id).scalar_subquery()
-_MISCOUNTED = Statement(select(comments.c.id, _true_rank).where(comments.c.rank != _true_rank))
+_counts = select(_v.comment_id, func.count().label("total")).group_by(_v.comment_id).subquery()
+_true_rank = -func.coalesce(_counts.c.total, 0)
+_MISCOUNTED = Statement(
+    select(comments.c.id, _true_rank)
+    .outerjoin_from(comments, _counts, _counts.c.comment_id == comments.c.id)
+    .where(comments.c.rank != _true_rank)
+)
 
 
 def exists(tx: Tx, comment_id: str, voter: str) -> bool:
