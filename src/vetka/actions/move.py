@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from graphlib import CycleError, TopologicalSorter
 from typing import Literal
 
@@ -43,15 +43,23 @@ class _Threads:
     """The threads of one write, as its earlier moves have left them."""
 
     def __init__(self, unit: Unit, pairs: Sequence[Pair]) -> None:
-        self._tx = unit.tx
-        named = targets.find_many(unit.tx, [key for pair in pairs for key in pair])
-        self.aliased = moves.aliased(unit.tx, [target.id for target in named.values()])
+        self._tx, self._pairs = unit.tx, pairs
+        self.renamed: set[int] = set()
+        """Those that this write has given an old name."""
         self.gained: Counter[int] = Counter()
         """What merges have added to each total. It is stored only at the write's end."""
 
     def find(self, key: TargetKey) -> Target | None:
         target = targets.find(self._tx, key)
         return target and target._replace(total=target.total + self.gained[target.id])
+
+    def has_aliases(self, target_id: int) -> bool:
+        return target_id in self.renamed or target_id in self._aliased
+
+    @cached_property
+    def _aliased(self) -> set[int]:
+        named = targets.find_many(self._tx, [key for pair in self._pairs for key in pair])
+        return moves.aliased(self._tx, [target.id for target in named.values()])
 
 
 def move_targets(
@@ -181,21 +189,24 @@ def _move(unit: Unit, actor: Actor, pair: Pair, threads: _Threads, *, force: boo
         _merge(unit, old, new, threads, keep_old_row=moves.has_fewer(unit.tx, new.id, count))
     else:
         _rename(unit, old, destination, is_alias=new is not None)
-        threads.aliased.add(old.id)
+        threads.renamed.add(old.id)
     unit.audit(actor, f"target.{outcome}", str(source), to=str(destination))
     return Move(str(source), str(destination), outcome, count)
 
 
 def _rename(unit: Unit, target: Target, key: TargetKey, *, is_alias: bool) -> None:
     """No comment is touched: the row takes the new name, and an alias the old."""
-    if not is_alias:
-        moves.add_alias(unit.tx, key, target.id, unit.now)
-    moves.swap_names(unit.tx, target.key, key)
+    if is_alias:
+        moves.swap_names(unit.tx, target.key, key)
+    else:
+        moves.rename(unit.tx, target.id, key)
+        moves.add_alias(unit.tx, target.key, target.id, unit.now)
     link = target.link
     if key.type == URL and _below(link, key.id) != "":
         link = None
     status = "published" if target.key.type == UNPLACED != key.type else target.status
-    targets.describe(unit.tx, target._replace(url=link, status=status))
+    if (link, status) != (target.url, target.status):
+        targets.describe(unit.tx, target._replace(url=link, status=status))
     unit.touch(target.id)
     unit.emit(thread_changed(target.key))
 
@@ -203,8 +214,8 @@ def _rename(unit: Unit, target: Target, key: TargetKey, *, is_alias: bool) -> No
 def _merge(unit: Unit, old: Target, new: Target, threads: _Threads, *, keep_old_row: bool) -> None:
     """The smaller thread's comments change rows. Either way the result has the name and state of `new`."""
     kept, absorbed = (old, new) if keep_old_row else (new, old)
-    moves.absorb(unit.tx, absorbed.id, kept.id, may_have_aliases=absorbed.id in threads.aliased)
-    threads.aliased.add(kept.id)
+    moves.absorb(unit.tx, absorbed.id, kept.id, may_have_aliases=threads.has_aliases(absorbed.id))
+    threads.renamed.add(kept.id)
     if keep_old_row:
         moves.swap_names(unit.tx, old.key, new.key)
     targets.describe(unit.tx, new._replace(id=kept.id, title=new.title or old.title))

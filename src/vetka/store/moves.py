@@ -68,12 +68,17 @@ def add_alias(tx: Tx, key: TargetKey, target_id: int, now: int) -> None:
     tx.run(_MAKE_NEW_ALIAS, id=stored.create(tx, key, now).id, to=target_id)
 
 
+def rename(tx: Tx, target_id: int, key: TargetKey) -> None:
+    """To a name that no row has."""
+    tx.run(_RENAME, id=target_id, name=str(key), commentable_type=key.type, commentable_id=key.id)
+
+
 def swap_names(tx: Tx, one: TargetKey, other: TargetKey) -> None:
     """Between the rows that bear these very names, aliases or not."""
     first, second = (tx.value(_ROW_NAMED, name=str(key)) for key in (one, other))
     # Names are unique, so one row steps aside to a name that no target can have.
     for target_id, key in ((first, TargetKey("", "")), (second, one), (first, other)):
-        tx.run(_RENAME, id=target_id, name=str(key), commentable_type=key.type, commentable_id=key.id)
+        rename(tx, target_id, key)
 
 
 def absorb(tx: Tx, target_id: int, into: int, *, may_have_aliases: bool = True) -> None:
