@@ -8,14 +8,17 @@ import dataclasses
 import itertools
 import random
 import secrets
+import statistics
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
+
+import psutil
 
 from bench import large_site
 from bench.client import Request
 from bench.load import saturate
 from bench.open_loop import offer, percentile_ms
-from bench.processes import BenchError, disk_reads
+from bench.processes import SERVER_CORE, BenchError, disk_reads
 from bench.results import Row, at_most
 from bench.run import Run
 from bench.servers.vetka import Vetka
@@ -52,12 +55,14 @@ def measure(run: Run) -> Iterator[Row]:
 
     traffic = (next(writes if n % 100 == 0 else reads) for n in itertools.count(1))
     rate = highest.per_second * SHARE_OF_HIGHEST_RATE
-    memory, wal = [], []
+    memory, wal, busy = [], [], []
+    psutil.cpu_percent(percpu=True)  # each call measures from the one before
     before = disk_reads()
     with ThreadPoolExecutor(1) as pool:
         soak = pool.submit(offer, vetka.port, traffic, rate, soak_seconds)
         while wait([soak], timeout=1).not_done:
             memory.append(vetka.memory_mib(peak=False))
+            busy.append(psutil.cpu_percent(percpu=True)[SERVER_CORE])
             wal.append(sum(file.stat().st_size for file in vetka.data_dir.glob("*-wal")) / 2**20)
     latencies = soak.result()
 
@@ -66,7 +71,9 @@ def measure(run: Run) -> Iterator[Row]:
     yield Row(f"Read p99 {load}", "ms", latencies.percentile_ms("GET", 99), {}, target, latencies.failed)
     yield Row("Read median", "ms", latencies.percentile_ms("GET", 50))
     yield Row("Write p99", "ms", latencies.percentile_ms("POST", 99))
-    # These two say how much of a slow result is the machine's, or this client's.
+    # These say how much of a slow result is the machine's, or this client's.
+    yield Row("The server's core was busy", "% of the time", statistics.mean(busy))
+    yield Row("Seconds in which it was 95% busy", "% of all", 100 * statistics.mean(b >= 95 for b in busy))
     yield Row(
         "Disk reads for each request", "reads", (disk_reads() - before) / (rate * soak_seconds), from_disk
     )
