@@ -1,7 +1,8 @@
 """Every route, page and command on small, large and oddly shaped data, slowest first.
 
 Each row is the slowest of the three. Reads are timed on a cache miss, and a step on many rows is given
-a twentieth of `thread`. Sizes: `comments` (the large site), `thread`, `crowd` and `samples`.
+a twentieth of the thread's length. Commands that go through every comment skip the large site, where
+the `data` suite times them. Sizes: `comments` (the large site), `thread`, `crowd` and `samples`.
 """
 
 import dataclasses
@@ -54,7 +55,7 @@ def measure(run: Run) -> Iterator[Row]:
             vetka.load([thread])
             crowd.add(vetka, users)
             tours[shape] = Tour(vetka, thread, bulk=len(thread.comments) // 20)
-            take(tours[shape], run.size("samples", 3, quick=1))
+            take(tours[shape], run.size("samples", 3, quick=1), whole_site=shape != "large")
 
     steps = {step for tour in tours.values() for step in tour.ms}
     rows = [_row(step, tours) for step in steps]
@@ -70,7 +71,7 @@ def measure(run: Run) -> Iterator[Row]:
     yield Row("Not timed", "routes and commands", len(untimed), target=at_most(0), failed=failed)
 
 
-def take(tour: Tour, samples: int) -> None:
+def take(tour: Tour, samples: int, *, whole_site: bool) -> None:
     """A step's first call pays for imports and compiled statements, which the median leaves out."""
     vetka = tour.vetka
     vetka.publish_at_once()
@@ -90,7 +91,7 @@ def take(tour: Tour, samples: int) -> None:
                         part(tour)
             for _ in range(samples):
                 signing_in.unsubscribe(tour, mailbox)
-        commands.run_all(tour)
+        commands.run_all(tour, whole_site=whole_site)
 
 
 def _parts(mailbox: Mailbox) -> dict[str, Callable[[Tour], None]]:

@@ -5,12 +5,18 @@ from bench.threads import discussion, write_csv
 from bench.tours.tour import Tour
 
 
-def run_all(tour: Tour) -> None:
-    """Can be taken once only: it erases and moves what it finds."""
+def run_all(tour: Tour, *, whole_site: bool) -> None:
+    """Can be taken once only: it erases and moves what it finds.
+
+    `whole_site` adds those that go through every comment.
+    """
     for command in "--help", "migrate":
         tour.run(command)
-    for part in _administer, _bring_in, _take_out, _move:
-        part(tour)
+    _administer(tour)
+    _bring_in(tour)
+    if whole_site:
+        _take_out(tour)
+    _move(tour)
 
 
 def _administer(tour: Tour) -> None:
