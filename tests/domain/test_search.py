@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from vetka.domain.search import search_terms
+from vetka.domain.search import fold, search_terms
 
 
 def finds(query, text):
@@ -18,6 +18,10 @@ def finds(query, text):
         ("замок", "за\u0301мок"),
         ("running cat", "The cats run."),
         ("cafe", "Café"),
+        ("ışık", "IŞIK"),
+        ("YAZI", "Güzel yazı"),
+        ("nasil", "Nasıl?"),
+        ("istanbul", "İSTANBUL'da"),
         ("free", "ＦＲ\u200bＥＥ"),
         ("東京", "私はiPhoneで東京都に行く"),
         ("iphone", "私はiPhoneで東京都に行く"),
@@ -35,6 +39,11 @@ def test_a_query_finds_other_forms(query, text):
 )
 def test_a_query_does_not_find_other_words(query, text):
     assert not finds(query, text)
+
+
+def test_folding_levels_the_case_of_turkish_i_and_keeps_its_two_letters_apart():
+    assert fold("İÇİN") == fold("için")
+    assert fold("kır") != fold("kir")
 
 
 @settings(max_examples=200, derandomize=True, deadline=None)

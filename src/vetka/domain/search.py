@@ -36,7 +36,8 @@ def fold(text: str) -> str:
         return text.lower()
     if not unicodedata.is_normalized("NFKC", text):
         text = unicodedata.normalize("NFKC", _PILE_OF_MARKS.sub(r"\1", text))
-    return _INVISIBLE.sub("", text).casefold().replace("ё", "е")
+    # Turkish `İ` folds to an `i` with a second dot.
+    return _INVISIBLE.sub("", text).casefold().replace("ё", "е").replace("i\u0307", "i")
 
 
 def split_words(folded: str) -> list[str]:
@@ -76,6 +77,7 @@ def _cached_stem(word: str) -> str:
     else:
         language = "english"
         if not word.isascii():
+            word = word.replace("ı", "i")  # `I` is the capital of both
             word = unicodedata.normalize("NFC", _LATIN_ACCENTS.sub("", unicodedata.normalize("NFD", word)))
     with _stemmer_lock:
         return str(_stemmers[language].stemWord(word)) or word
