@@ -9,6 +9,7 @@ import nh3
 from linkify_it import LinkifyIt  # type: ignore[import-untyped]
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, paragraph
+from markdown_it.rules_core import StateCore
 
 from vetka.domain.targets import MAX_URL_LENGTH
 
@@ -23,7 +24,7 @@ _FULL_WIDTH_PUNCTUATION = re.compile("[，。、；：！？（）【】「」�
 
 _sanitizer = nh3.Cleaner(
     tags={"p", "br", "em", "strong", "s", "code", "pre", "blockquote", "ul", "ol", "li", "a"},
-    attributes={"a": {"href"}, "ol": {"start"}, "*": set()},
+    attributes={"a": {"href"}, "ol": {"start"}, "li": {"value"}, "*": set()},
     url_schemes=set(_LINK_SCHEMES),
     link_rel="nofollow ugc noopener",
     # A long line of code scrolls sideways, and the keyboard has to be able to scroll it.
@@ -57,9 +58,9 @@ class _Parser(MarkdownIt):
         return bool(colon) and scheme.lower() in _LINK_SCHEMES
 
     def normalizeLinkText(self, link: str) -> str:
-        """Decoded for reading, unless that brings out control characters or reverses the text."""
+        """Decoded for reading, unless it is not UTF-8, holds control characters or reverses the text."""
         decoded = super().normalizeLinkText(link)
-        return decoded if decoded.isprintable() else link
+        return decoded if decoded.isprintable() and "\ufffd" not in decoded else link
 
 
 class _Linkifier(LinkifyIt):  # type: ignore[misc]
@@ -80,6 +81,7 @@ def _parser() -> MarkdownIt:
     # Each of these would hide or restyle ordinary typing: `#1`, `[1]: note`, `&lt;`, an indented line.
     parser.disable(["heading", "lheading", "hr", "table", "reference", "code", "image", "entity"])
     parser.block.ruler.before("fence", "too_deep", _paragraph_when_too_deep)
+    parser.core.ruler.push("typed_numbers", _keep_typed_numbers)
     parser.linkify = _Linkifier(
         options={"fuzzy_link": False, "fuzzy_email": False}
     )  # `main.py` is not an address
@@ -89,6 +91,19 @@ def _parser() -> MarkdownIt:
 def _paragraph_when_too_deep(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """The parser drops whatever lies past its nesting limit, so stop nesting just before that."""
     return state.level >= _MAX_NESTING and paragraph(state, start, end, silent)
+
+
+def _keep_typed_numbers(state: StateCore) -> None:
+    """`2.` and then `5.` answer those points, or are ordinals. Only a repeated number means "the next"."""
+    last_typed: dict[int, int] = {}  # by the level of each open list
+    for token in state.tokens:
+        if token.type == "ordered_list_close":
+            del last_typed[token.level + 1]
+        elif token.type == "list_item_open" and token.info:
+            number = int(token.info)
+            if number - last_typed.get(token.level, number) not in (0, 1):
+                token.attrSet("value", number)
+            last_typed[token.level] = number
 
 
 class _Memo(dict[str, str]):
