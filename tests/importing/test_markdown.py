@@ -34,6 +34,8 @@ def shown(source):
         ("<script>x()</script>hi<!-- more -->", "hi"),
         ("put it in a <script> tag", "put it in a tag"),
         ("use &lt;script&gt; here", "use `<script>` here"),
+        (f'&lt;img src="<a href="{URL}">a</a>"/&gt;', f'`<img` src="[a]({URL})"/>'),
+        ("&lt;img<br>src=a&gt; &lt;embed\nsrc=b&gt;", "`<img`\nsrc=a> `<embed`\nsrc=b>"),
         ("List<String>, List<Object>, a <b and c> d <3", "List<String>, List<Object>, a <b and c> d <3"),
         ("snake_case, _id, a * b", "snake_case, _id, a * b"),
     ],
@@ -43,7 +45,7 @@ def test_html(source, markdown):
 
 
 @pytest.mark.parametrize(
-    "text", ["2*3*4", "__init__", "[a](https://example.org)", "`a`", r"¯\_(ツ)_/¯", "~~a~~"]
+    "text", ["2*3*4", "__init__", "[a](https://example.org)", "`a`", r"¯\_(ツ)_/¯", "~~a~~", "- - 好吧"]
 )
 def test_text_that_looks_like_markdown_shows_as_it_did(text):
     assert shown(text) == text

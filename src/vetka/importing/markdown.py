@@ -56,7 +56,8 @@ _MAX_TAGS = 5000  # the parser takes quadratic time over tags that are never clo
 _MASKED = re.compile(r"\0(?:\n*+\0)*+")
 _SHIELD = {ord(each): code for code, each in enumerate("<&!\n\t ", 0xFDD0)}  # Unicode's non-characters
 _UNSHIELD = {shield: each for each, shield in _SHIELD.items()}
-_TAG_IN_TEXT = re.compile(r"(\w?)(<[^<>\n]*>)")
+# A whole tag, or the start of one that goes on past a line break or a link.
+_TAG_IN_TEXT = re.compile(r"(\w?)(?:(<[^<>\n]*+>)|(<[a-zA-Z]++)(?=(\s[^<>]*+|\Z)))")
 
 
 def from_html(source: str) -> str:
@@ -280,9 +281,10 @@ def _is_punctuation(character: str) -> bool:
 
 def _as_code_if_dangerous(found: re.Match[str]) -> str:
     """A tag that the old site showed as text stays so: in a code span, where cleaning leaves it alone."""
-    if clean_text(found[0]) == found[0]:
+    whole = found[0] if found[2] else f"{found[0]}{found[4]}>"
+    if clean_text(whole) == whole:
         return found[0]
-    return found[1] + pieces.span(found[2]) + " " * found.string.startswith("<", found.end())
+    return found[1] + pieces.span(found[2] or found[3]) + " " * found.string.startswith("<", found.end())
 
 
 class _Tools(threading.local):
