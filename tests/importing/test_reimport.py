@@ -12,6 +12,7 @@ from vetka.actions.move import rehost
 from vetka.actions.privacy.forget import forget
 from vetka.domain.actors import OPERATOR
 from vetka.domain.people import Selector
+from vetka.store import spam_examples
 
 
 @pytest.mark.parametrize("with_the_orphan", [True, False])
@@ -120,3 +121,16 @@ def test_parts_of_a_file_in_any_order_end_as_the_whole_file_would(site, run, sma
     parents, rows = forest()
     run(rows)
     check(parents)
+
+
+def test_a_run_stopped_after_its_last_row_leaves_the_spam_filter_to_the_next(site, run):
+    def stop(done, total):
+        if done == total:
+            raise InterruptedError
+
+    rows = [row(1), row(2, status="spam")]
+    with pytest.raises(InterruptedError):
+        run(rows, on_progress=stop)
+    assert counts(run(rows)) == (0, 0, 2)
+    with site.db.read() as tx:
+        assert spam_examples.newest(tx, True, 10) == [by_body(site)["Text 2"].id]

@@ -47,13 +47,16 @@ def load(
             on_progress(loader.done, stage.size)
     report.problems.sort(key=lambda problem: problem.row)
     report.notes += loader.notes()
-    if report.created + report.updated and not dry_run:
+    if dry_run:
+        return
+    if report.created + report.updated:
         counts = {"created": report.created, "updated": report.updated}
         perform(site, lambda unit: unit.audit(actor, "import", stage.source, **counts))
-        if loader.has_spam:  # now, since retention may take the texts of old spam at any moment
-            train_filter(site, actor)
-        else:
-            gather_examples(site)
+    # Also when nothing was new: an earlier run may have been stopped just here.
+    if loader.has_spam:  # now, since retention may take the texts of old spam at any moment
+        train_filter(site, actor)
+    else:
+        gather_examples(site)
 
 
 class _Loader:

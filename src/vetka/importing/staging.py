@@ -1,6 +1,7 @@
 """Temporary files in which an export is checked and ordered, so that memory stays flat."""
 
 import sqlite3
+from array import array
 from collections.abc import Iterator
 from hashlib import blake2b
 from typing import NamedTuple
@@ -97,6 +98,7 @@ class Stage:
         self._freed: set[int] = set()
         self._thread = ("", digest(""))
         self._forest = Forest(0)
+        self._by_target = array("i")
         # With no name, SQLite unlinks the file as it opens it: even a killed import leaves no texts behind.
         self._db = sqlite3.connect("", isolation_level=None, check_same_thread=False)
         self._db.executescript(_SCHEMA)
@@ -139,11 +141,13 @@ class Stage:
         for seq, parent in self._db.execute(_PARENTS):
             self._forest.parents[seq] = parent or 0
         self.cycle_starts = set(self._forest.break_cycles())
-        self.size = self._db.execute("SELECT count(*) FROM links JOIN places USING (thread)").fetchone()[0]
+        # Sorting takes temporary room, and a lack of it has to show before the site is touched.
+        self._by_target.extend(seq for (seq,) in self._db.execute(_BY_TARGET))
+        self.size = len(self._by_target)
 
     def comments(self) -> Iterator[Staged]:
         """Target by target, and depth first."""
-        for seq in self._forest.depth_first(seq for (seq,) in self._db.execute(_BY_TARGET)):
+        for seq in self._forest.depth_first(self._by_target):
             row = self._staged(seq)
             if seq in self._freed:
                 row = row._replace(parent_external_id="")
