@@ -66,8 +66,7 @@ class Unit:
         if self._gains:
             version = stored.next_version(self.tx)
             live.record(self.tx, version, self._gains, self._listed)
-            for target_id, gain in self._gains.items():
-                key = targets.advance(self.tx, target_id, version, gain)
+            for key in targets.advance(self.tx, version, self._gains):
                 if self.announces_threads:
                     self.emit(thread_changed(key))
         audit.add(self.tx, self._entries)

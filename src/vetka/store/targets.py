@@ -31,12 +31,13 @@ _NEW = ("name", "commentable_type", "commentable_id", *_DESCRIPTION)
 _CREATE = Statement(insert(targets).values(params(*_NEW)).returning(targets.c.id))
 _CREATE_MANY = insertion(targets, *_NEW)
 _DESCRIBE = Statement(update(targets).where(targets.c.id == param("id")).values(params(*_DESCRIPTION)))
-_ADVANCE = Statement(
+_advancing = (
     update(targets)
-    .where(targets.c.id == param("id"))
     .values(version=param("version"), total=targets.c.total + param("gain"))
     .returning(targets.c.commentable_type, targets.c.commentable_id)
 )
+_ADVANCE_ONE = Statement(_advancing.where(targets.c.id == param("id")))
+_ADVANCE_MANY = Statement(_advancing.where(one_of(targets.c.id, "ids")))
 _PAGE = Statement(
     select(*COLUMNS)
     .where(targets.c.name >= param("first"), targets.c.name < param("end"), targets.c.moved_to.is_(None))
@@ -84,9 +85,18 @@ def describe(tx: Tx, target: Target) -> None:
     tx.run(_DESCRIBE, **target._asdict())
 
 
-def advance(tx: Tx, target_id: int, version: int, gain: int) -> TargetKey:
-    """Record a public change, which gained the thread `gain` approved comments."""
-    return TargetKey(*tx.row(_ADVANCE, id=target_id, version=version, gain=gain))
+def advance(tx: Tx, version: int, gains: Mapping[int, int]) -> list[TargetKey]:
+    """Record a public change to threads, given by id with their gains in approved comments."""
+    by_gain: dict[int, list[int]] = {}
+    for target_id, gain in gains.items():
+        by_gain.setdefault(gain, []).append(target_id)
+    rows = []
+    for gain, ids in by_gain.items():
+        if len(ids) == 1:
+            rows += tx.rows(_ADVANCE_ONE, id=ids[0], version=version, gain=gain)
+        else:
+            rows += tx.rows(_ADVANCE_MANY, ids=ids, version=version, gain=gain)
+    return [TargetKey(*row) for row in rows]
 
 
 def page(tx: Tx, prefix: str, after: str | None, limit: int) -> list[Target]:
