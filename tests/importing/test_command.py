@@ -1,6 +1,8 @@
 """`vetka import-legacy` as a process."""
 
+import gzip
 import json
+import resource
 import subprocess
 import sys
 
@@ -8,7 +10,7 @@ import pytest
 
 from tests.importing import samples as s
 from tests.importing.samples import PAGE, as_csv, row
-from tests.importing.stored import THREAD, check_tree
+from tests.importing.stored import THREAD, check_tree, stored
 from tests.support.api import wait_until
 from tests.support.servers import environment
 
@@ -73,3 +75,35 @@ def test_a_killed_import_is_finished_by_the_next_while_the_site_is_served(api, s
     assert report["skipped"] > 0
     assert api.count(THREAD) == size + 1
     check_tree(site)
+
+
+def refusal_on_a_small_disk(config, source, file, size):
+    """The last line that an import prints when no file can grow past `size`."""
+    result = subprocess.run(
+        [sys.executable, "-m", "vetka", "import-legacy", f"--source={source}", file],
+        env=environment(config),
+        cwd=file.parent,
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)),
+    )
+    assert result.returncode == 1
+    return result.stderr.splitlines()[-1]
+
+
+@only_sqlite
+@pytest.mark.parametrize("source", ["csv", "isso"])
+def test_a_full_temporary_folder_is_named(config, tmp_path, source):
+    padding = "a" * 900_000
+    content = as_csv([row(1, body=padding)]) if source == "csv" else f"SQLite format 3\0{padding}"
+    file = s.saved(tmp_path, gzip.compress(content.encode()))
+    assert "Set TMPDIR" in refusal_on_a_small_disk(config, source, file, 500_000)
+
+
+@only_sqlite
+def test_a_full_disk_is_named_and_the_next_run_finishes(site, cli, config, tmp_path):
+    file = s.saved(tmp_path, as_csv([row(n, n // 5 or "") for n in range(1, 5001)]))
+    assert "unavailable: disk I/O error" in refusal_on_a_small_disk(config, "csv", file, 1_500_000)
+    check_tree(site)
+    cli("import-legacy", "--source=csv", file)
+    assert len(stored(site)) == 5000

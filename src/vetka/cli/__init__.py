@@ -9,7 +9,7 @@ import typer
 from vetka import __version__
 from vetka.cli import data, importing, jobs, notify, privacy, serve, settings, spam, staff, targets, tokens
 from vetka.cli.shared import fail, say
-from vetka.domain.errors import Refusal, SetupError
+from vetka.domain.errors import Refusal, SetupError, Unavailable
 
 app = typer.Typer(
     help="Self-hosted threaded comments.",
@@ -62,5 +62,8 @@ def main() -> None:
         fail(" ".join(message.replace("Value error, ", "").split()), error.exit_code)
     except typer.Abort:
         fail("Stopped.")
+    except Unavailable as error:  # an operator, unlike a visitor, can mend the cause, such as a full disk
+        cause = str(error.__cause__ or "it is busy").partition("\n")[0].rstrip(".")
+        fail(f"The database is unavailable: {cause}. When that is mended, run the command again.")
     except (Refusal, SetupError, OSError, UnicodeError) as error:
         fail(str(error))

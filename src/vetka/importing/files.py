@@ -37,6 +37,10 @@ def content_start(first: bytes) -> bytes:
     return first[stray.end() :] if stray else first
 
 
+def no_room(error: Exception) -> BadFile:
+    return BadFile(f"Cannot write a temporary file: {error}. Set TMPDIR to a folder with room.")
+
+
 @dataclass
 class SourceFile:
     path: Path
@@ -101,8 +105,13 @@ class SourceFile:
                 yield self.path.resolve()
                 return
             copy = Path(folder, "unpacked")
-            with copy.open("wb") as target:
-                shutil.copyfileobj(stream, target)
+            try:
+                with copy.open("wb") as target:
+                    shutil.copyfileobj(stream, target)
+            except gzip.BadGzipFile:
+                raise
+            except OSError as error:
+                raise no_room(error) from None
             yield copy
 
     def report_progress(self) -> None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from vetka.importing.dates import DateReader, Order
-from vetka.importing.files import SourceFile
+from vetka.importing.files import SourceFile, no_room
 from vetka.importing.mapping import Mapper
 from vetka.importing.placing import placer
 from vetka.importing.profile import Profile, load_profile
@@ -63,9 +63,7 @@ def prepared(
                 stage, report, _ = read(order)
             stage.arrange(places, report)
         except (sqlite3.OperationalError, OSError) as error:
-            raise BadFile(
-                f"Cannot write a temporary file: {error}. Set TMPDIR to a folder with room."
-            ) from None
+            raise no_room(error) from None
         _check_fit(file, profile, stage, report)
         on_read(1, 1)
         yield stage, report
