@@ -45,7 +45,18 @@ def test_html(source, markdown):
 
 
 @pytest.mark.parametrize(
-    "text", ["2*3*4", "__init__", "[a](https://example.org)", "`a`", r"¯\_(ツ)_/¯", "~~a~~", "- - 好吧"]
+    "text",
+    [
+        "2*3*4",
+        "__init__",
+        "[a](https://example.org)",
+        "`a`",
+        r"¯\_(ツ)_/¯",
+        "~~a~~",
+        "- - 好吧",
+        ">>12さん",
+        ">>> 1 + 1",
+    ],
 )
 def test_text_that_looks_like_markdown_shows_as_it_did(text):
     assert shown(text) == text

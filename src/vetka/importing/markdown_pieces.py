@@ -17,8 +17,8 @@ _SPACES = re.compile(r"[ \t]{2,}|\t")
 _EMPTY_LINES = re.compile("\n\n\n+")
 _URL = re.compile(r"(https?://\S+)")
 _MAYBE_SYNTAX = re.compile(r"[*_`\\~\]]")
-# The last two are faces, which would start a quote or a list: >_< and - -
-_ALWAYS_SYNTAX = re.compile(r"\\(?=[!-/:-@\[-`{-~\n]|$)|\](?=\()|(?m:^(?:>(?=_)|-(?= -)))")
+# At a line's start, the faces >_< and - -, a prompt >>> and a reference >>12 are no quote or list.
+_ALWAYS_SYNTAX = re.compile(r"\\(?=[!-/:-@\[-`{-~\n]|$)|\](?=\()|(?m:^(?:>(?=[_>])|-(?= -)))")
 # These are syntax only in pairs. A lone `*`, `snake_case` and `a * b` stay as they are.
 _PAIRED_SYNTAX = [
     re.compile(pattern)
@@ -32,7 +32,7 @@ _LINKABLE = re.compile(r"(?:https?:)?//|mailto:", re.IGNORECASE)
 
 def prose(text: str, *, beside_code: bool = False) -> str:
     """Text that shows as it is. Where code may stand beside it, even a lone backtick would find a pair."""
-    if not _MAYBE_SYNTAX.search(text) and "- -" not in text:
+    if not _MAYBE_SYNTAX.search(text) and "- -" not in text and ">>" not in text:
         return text
     parts = _URL.split(text)  # a bare URL becomes a link as it stands
     words = [_ALWAYS_SYNTAX.sub(r"\\\g<0>", part) for part in parts[::2]]
