@@ -48,6 +48,7 @@ undo = Table(
     Column("pinned_at", Time),
     Column("reports", Text, nullable=False),  # the ids of those that it closed, with spaces between
     Index("ix_undo_actor", "actor", "step"),
+    Index("ix_undo_comment", "comment_id", "step"),
 )
 
 # One row: threads that closed by age up to this time have been announced.

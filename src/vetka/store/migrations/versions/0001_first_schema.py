@@ -282,6 +282,7 @@ def _create_tables() -> None:
         sa.PrimaryKeyConstraint("step", "comment_id", name="pk_undo"),
     )
     _index("ix_undo_actor", "undo", ["actor", "step"])
+    _index("ix_undo_comment", "undo", ["comment_id", "step"])
     op.create_table(
         "comments",
         sa.Column("seq", SERIAL, autoincrement=False),
