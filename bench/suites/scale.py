@@ -31,7 +31,7 @@ READ_P99_MS = {"sqlite": 20, "postgresql": 50}
 def measure(run: Run) -> Iterator[Row]:
     comments = run.size("comments", 5_000_000, quick=100_000)
     targets = run.size("targets", 100_000, quick=2000)
-    seconds = run.size("seconds", 15, quick=2)
+    seconds = run.size("seconds", 60, quick=2)
     soak_seconds = run.size("soak_seconds", 600, quick=8)
 
     vetka = run.kept_vetka(f"site-{comments}-{targets}", lambda new: large_site.fill(new, comments, targets))
