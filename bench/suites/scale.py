@@ -1,7 +1,8 @@
 """A large site whose reads are spread evenly over its threads, so that the cache mostly misses.
 
-It finds the highest sustained rate with 1% writes, then holds 70% of it for ten minutes.
-Sizes: `comments`, `targets`, `seconds` (finding the rate) and `soak_seconds`.
+It finds the highest sustained rate with 1% writes, then holds 70% of it for ten minutes. A shared machine's
+speed drifts, so the sustained rate is the one that every turn at full load reaches.
+Sizes: `comments`, `targets`, `turns` and their `seconds`, `soak_seconds`, and `rate` to soak at a given one.
 """
 
 import dataclasses
@@ -16,7 +17,7 @@ import psutil
 
 from bench import large_site
 from bench.client import Request
-from bench.load import saturate
+from bench.load import Throughput, saturate
 from bench.open_loop import offer, percentile_ms
 from bench.processes import SERVER_CORE, BenchError, disk_reads
 from bench.results import Row, at_most
@@ -31,7 +32,7 @@ READ_P99_MS = {"sqlite": 20, "postgresql": 50}
 def measure(run: Run) -> Iterator[Row]:
     comments = run.size("comments", 5_000_000, quick=100_000)
     targets = run.size("targets", 100_000, quick=2000)
-    seconds = run.size("seconds", 60, quick=2)
+    turns, seconds = run.size("turns", 8, quick=1), run.size("seconds", 10, quick=2)
     soak_seconds = run.size("soak_seconds", 600, quick=8)
 
     vetka = run.kept_vetka(f"site-{comments}-{targets}", lambda new: large_site.fill(new, comments, targets))
@@ -42,19 +43,21 @@ def measure(run: Run) -> Iterator[Row]:
             raise BenchError(f"thread {number} is short of comments; remove {vetka.folder}")
 
     reads, writes = _reads(vetka, targets), _writes(vetka, targets)
-    for duration in 1, seconds:  # the first turn only warms up
-        some_reads, some_writes = (
-            itertools.islice(reads, duration * 3000),
-            itertools.islice(writes, duration * 200),
-        )
-        before = disk_reads()
-        highest = saturate(vetka, duration, reads=some_reads, writes=some_writes)
-    from_disk = {"at the highest rate": (disk_reads() - before) / highest.succeeded}
-    site = f"{comments:,} comments over {targets:,} targets"
-    yield Row(f"Highest sustained rate, {site}", "requests/s", highest.per_second, failed=highest.failed)
+    _saturate(vetka, 1, reads, writes)  # only warms up
+    before = disk_reads()
+    results = [_saturate(vetka, seconds, reads, writes) for _ in range(turns)]
+    from_disk = {"at the highest rate": (disk_reads() - before) / sum(each.succeeded for each in results)}
+    rates = [each.per_second for each in results]
+    yield Row(
+        f"Highest rate held in each of {turns} turns, {comments:,} comments over {targets:,} targets",
+        "requests/s",
+        min(rates),
+        {"mean": statistics.mean(rates), "best turn": max(rates)},
+        failed=sum(each.failed for each in results),
+    )
 
     traffic = (next(writes if n % 100 == 0 else reads) for n in itertools.count(1))
-    rate = highest.per_second * SHARE_OF_HIGHEST_RATE
+    rate = run.size("rate", 0, quick=0) or min(rates) * SHARE_OF_HIGHEST_RATE
     memory, wal, busy = [], [], []
     psutil.cpu_percent(percpu=True)  # each call measures from the one before
     before = disk_reads()
@@ -82,6 +85,11 @@ def measure(run: Run) -> Iterator[Row]:
     yield _growth("Memory", memory, 1.1)
     if run.database == "sqlite":
         yield _growth("WAL", wal, 1.5)
+
+
+def _saturate(vetka: Vetka, seconds: int, reads: Iterator[Request], writes: Iterator[Request]) -> Throughput:
+    some_reads, some_writes = itertools.islice(reads, seconds * 3000), itertools.islice(writes, seconds * 200)
+    return saturate(vetka, seconds, reads=some_reads, writes=some_writes)
 
 
 def _growth(what: str, samples: list[float], allowed: float) -> Row:
