@@ -6,7 +6,7 @@ from typing import Annotated
 
 import httpx
 import pytest
-from fastapi import APIRouter, Depends, FastAPI, Header, Path, Query, Request
+from fastapi import APIRouter, Depends, FastAPI, Header, HTTPException, Path, Query, Request
 
 from vetka.web.json_api import BusyRoute, Form, JsonRoute, Limit, json_response
 
@@ -54,6 +54,17 @@ def serve(route_class):
     async def unusual(limit: Annotated[list[str], Query()], content_type: Annotated[str, Header()]):
         return json_response([limit, content_type])
 
+    async def refuse():
+        raise HTTPException(403)
+
+    @router.delete("/listed", dependencies=[Depends(refuse)])
+    async def guarded_by_its_route():
+        return json_response("let in")
+
+    @router.delete("/default")
+    async def guarded_by_a_default(who: str = Depends(refuse)):
+        return json_response(who)
+
     app = FastAPI()
     app.include_router(router)
     client = httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://localhost")
@@ -83,3 +94,23 @@ def test_a_valid_request_takes_the_short_way(monkeypatch, method):
     monkeypatch.delattr("fastapi.routing.solve_dependencies")
     send, _ = serve(BusyRoute)
     assert send(method, "/a?limit=5", json={"body": "a"}).status_code == 200
+
+
+@pytest.mark.parametrize("path", ["/listed", "/default"])
+def test_a_dependency_runs_however_it_is_declared(path):
+    send, _ = serve(BusyRoute)
+    assert send("DELETE", path, params={"who": "anyone"}).status_code == 403
+
+
+@pytest.mark.parametrize("method", ["GET", "HEAD"])
+def test_the_body_of_a_read_is_left_unread(method):
+    """The gateway does not limit it."""
+    taken = []
+
+    async def body():
+        taken.append(method)
+        yield b"{}"
+
+    send, _ = serve(BusyRoute)
+    answer = send(method, "/a", content=body(), headers={"Content-Type": "application/json"})
+    assert (answer.status_code, taken) == (200, [])

@@ -11,6 +11,7 @@ from typing import Annotated, Any, get_args, get_origin
 
 from fastapi import Request, params
 from pydantic import BaseModel, ValidationError, create_model
+from pydantic.fields import FieldInfo
 from starlette.responses import Response
 
 Handler = Callable[[Request], Coroutine[Any, Any, Response]]
@@ -26,7 +27,7 @@ def directly(endpoint: Callable[..., Any], otherwise: Handler) -> Handler:
         return otherwise
 
     async def handle(request: Request) -> Response:
-        is_json = request.method != "GET" and request.headers.get("content-type") == "application/json"
+        is_json = plan.takes_body and request.headers.get("content-type") == "application/json"
         values = {
             **request.query_params,
             **request.path_params,
@@ -57,17 +58,22 @@ class _Plan:
         self._function = function
         self._request_names: list[str] = []
         self._dependencies: dict[str, _Plan] = {}
+        self.takes_body = False
         fields: dict[str, Any] = {}
         for name, parameter in inspect.signature(function).parameters.items():
             hint = parameter.annotation
             kind, *marks = get_args(hint) if get_origin(hint) is Annotated else (hint,)
             match marks:
+                case _ if isinstance(parameter.default, params.Depends | FieldInfo):
+                    raise _Unsupported  # or the query could supply what should come from elsewhere
                 case [] if kind is Request:
                     self._request_names.append(name)
                 case [] if inspect.isclass(kind) and issubclass(kind, BaseModel):
                     fields[name] = kind, params.Body(alias=_BODY)
+                    self.takes_body = True
                 case [params.Depends(dependency=dependency)] if dependency:
                     self._dependencies[name] = _plan(dependency)
+                    self.takes_body |= self._dependencies[name].takes_body
                 case [] | [params.Query() | params.Path()] if get_origin(kind) is not list:
                     fields[name] = hint, ... if parameter.default is parameter.empty else parameter.default
                 case _:

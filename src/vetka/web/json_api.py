@@ -79,10 +79,11 @@ class JsonRoute(APIRoute):
 
 
 class BusyRoute(JsonRoute):
-    """Its handler returns a `Response`, and names its own dependencies: a router's would not be run."""
+    """Its handler returns a `Response`. Dependencies given to `include_router` would not be run."""
 
     def _json_handler(self) -> Handler:
-        return directly(self.endpoint, otherwise=super()._json_handler())
+        usual = super()._json_handler()
+        return usual if self.dependencies else directly(self.endpoint, otherwise=usual)
 
 
 def json_router(prefix: str, tag: str, route_class: type[JsonRoute] = JsonRoute) -> APIRouter:
