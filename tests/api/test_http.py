@@ -196,3 +196,15 @@ def test_a_read_leaves_nothing_for_the_collector(api):
         assert sum(type(each) is Call and each.site is api.site for each in gc.get_objects()) < 10
     finally:
         gc.enable()
+
+
+@sqlite_only
+def test_head_is_answered_as_get_is(api):
+    api.register()
+    for path in "/api/v1/comments", "/embed/page", "/admin", "/admin/sign-in", "/healthz":
+        got, head = (api.request(method, path, params=where(ARTICLE)) for method in ("GET", "HEAD"))
+        assert (head.status_code, head.headers.get("location")) == (
+            got.status_code,
+            got.headers.get("location"),
+        )
+        assert (head.status_code < 400, head.content) == (True, b"")

@@ -86,7 +86,7 @@ class ResponseCache:
     async def _build(self, recipe: Recipe) -> _Entry:
         self._drop(recipe)
         try:
-            entry = await self._site.part(Lanes).reads.run(_cook, recipe)
+            entry = await self._site.part(Lanes).public_reads.run(_cook, recipe)
         finally:
             del self._building[recipe]
         self._entries[recipe] = entry

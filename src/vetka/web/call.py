@@ -51,6 +51,10 @@ class Call:
         )
 
     @property
+    def only_reads(self) -> bool:
+        return self.scope["method"] in ("GET", "HEAD")
+
+    @property
     def accepts_gzip(self) -> bool:
         return "gzip" in by_preference(self.header("accept-encoding") or "")
 
@@ -78,6 +82,13 @@ class Call:
 
     async def write(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         return await self.lanes.writes.run(work, *args, **kwargs)
+
+    async def read_public(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """For work that may ask a host's resolver, as is `write_public`."""
+        return await self.lanes.public_reads.run(work, *args, **kwargs)
+
+    async def write_public(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        return await self.lanes.public_writes.run(work, *args, **kwargs)
 
 
 def call_of(request: Request) -> Call:

@@ -210,7 +210,7 @@ async def list_own_comments(
     body_format: BodyFormat = "text",
 ) -> Response:
     key = target_key(commentable_type, commentable_id)
-    page = await call.read(read_own, call.site, actor, key, decode_cursor("mine", cursor))
+    page = await call.read_public(read_own, call.site, actor, key, decode_cursor("mine", cursor))
     translate = translations(call.language or page.thread.settings.default_locale).gettext
     return one([node_json(node, translate, body_format) for node in page.nodes], 200, **_paging(page, "mine"))
 
@@ -223,7 +223,7 @@ async def list_own_comments(
     responses=errors(Code.UNAUTHENTICATED, Code.FORBIDDEN, Code.COMMENT_NOT_FOUND),
 )
 async def delete_own_comment(call: CurrentCall, actor: CurrentActor, raw_id: CommentId) -> Response:
-    await call.write(delete_own, call.site, actor, comment_id(raw_id))
+    await call.write_public(delete_own, call.site, actor, comment_id(raw_id))
     return Response(status_code=204)
 
 
@@ -239,6 +239,6 @@ async def delete_own_comment(call: CurrentCall, actor: CurrentActor, raw_id: Com
 async def report_comment(
     call: CurrentCall, actor: CurrentActor, raw_id: CommentId, form: ReportForm
 ) -> Response:
-    stored = await call.write(report, call.site, actor, comment_id(raw_id), form.reason)
+    stored = await call.write_public(report, call.site, actor, comment_id(raw_id), form.reason)
     translate = await call.translator()
     return one({"id": stored.id, "comment_id": stored.comment_id}, 201, message=translate(REPORTED))

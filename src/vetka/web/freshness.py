@@ -20,7 +20,7 @@ class Freshness:
         if self._site.hooks.resolvers:
             if stamp.keys is None:
                 return False  # only a fresh build knows which targets to ask about
-            await self._site.part(Lanes).outside.run(ask_resolvers, self._site, stamp.keys)
+            await self._site.part(Lanes).public_reads.run(ask_resolvers, self._site, stamp.keys)
         try:
             return await self._watch.version_of(stamp.keys) == stamp.version
         except Unavailable:

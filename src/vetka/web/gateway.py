@@ -127,7 +127,7 @@ class Gateway:
         try:
             if scope["method"] == "OPTIONS" and b"access-control-request-method" in headers:
                 app = Response(status_code=204, headers=_PREFLIGHT if cors else None)
-            elif scope["method"] not in ("GET", "HEAD"):
+            elif not call.only_reads:
                 receive = await _read_body(headers, receive)
         except Refusal as refusal:
             app = await problem_response(call, refusal)
@@ -138,9 +138,8 @@ class Gateway:
             if not status:  # otherwise the router has answered and logged it, and only tells the server too
                 raise
         finally:
-            del scope[
-                SCOPE_KEY
-            ]  # the two refer to each other, and collecting such pairs stalls every request
+            # The two refer to each other, and collecting such pairs stalls every request.
+            del scope[SCOPE_KEY]
         if call.sequel:
             outer[_SEQUEL_KEY] = call.sequel
         return getattr(scope["route"], "path", "unmatched"), status

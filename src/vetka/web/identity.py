@@ -60,7 +60,7 @@ async def _by_host(call: Call, request: Request) -> Actor | None:
     found = await answer if inspect.isawaitable(answer) else answer
     if found is None:
         return None
-    if request.method not in ("GET", "HEAD"):
+    if not call.only_reads:
         require_known_origin(call)  # the host's sign-in is a cookie, which any site's form would carry
     actor = Actor(found) if isinstance(found, User) else found
     if actor.user and actor.user.issued_at is None:  # the host's word is as of now

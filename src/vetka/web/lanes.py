@@ -45,4 +45,9 @@ class Lanes:
         self.reads = Lane("read", threads=4, queue=2048)
         self.writes = Lane("write", threads=16, queue=256)
         self.outside = Lane("outside", threads=8, queue=512)
-        """For what may wait on someone else: a host's hook, a key server, a password hash."""
+        """For what may wait on someone else: a host's sign-in, a key server, a password hash."""
+        self.public_reads, self.public_writes = self.reads, self.writes
+        """For what asks a host's resolver about its target. A slow resolver then holds up nothing else."""
+        if site.hooks.resolvers:
+            self.public_reads = Lane("public-read", threads=8, queue=2048)
+            self.public_writes = Lane("public-write", threads=16, queue=256)

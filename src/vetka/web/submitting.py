@@ -9,12 +9,12 @@ from vetka.web.lanes import Lane
 
 
 def _filtered_lane(_site: Site) -> Lane:
-    """Not `outside`, where readers wait for the host's resolvers."""
+    """Not `outside`, where every signed-in request may have to wait its turn."""
     return Lane("filtered", threads=MAX_RUNNING, queue=256)
 
 
 async def submit_in_lane(call: Call, actor: Actor, submission: Submission) -> Submitted:
     """One that waits for a host's spam filter must not hold a thread that moderators' writes need."""
     filtered = call.site.hooks.spam_filter is not None and not actor.is_staff
-    lane = call.site.part(_filtered_lane) if filtered else call.lanes.writes
+    lane = call.site.part(_filtered_lane) if filtered else call.lanes.public_writes
     return await lane.run(submit, call.site, actor, submission)

@@ -25,13 +25,13 @@ class Vote(BaseModel):
 
 @router.put("/{id}/vote", summary="Vote for a comment", response_model=One[Vote], responses=_VOTE_ERRORS)
 async def cast_vote(call: CurrentCall, actor: CurrentActor, raw_id: CommentId) -> Response:
-    votes = await call.write(set_vote, call.site, actor, comment_id(raw_id), voted=True)
+    votes = await call.write_public(set_vote, call.site, actor, comment_id(raw_id), voted=True)
     return one({"votes": votes, "voted": True})
 
 
 @router.delete("/{id}/vote", summary="Take a vote back", response_model=One[Vote], responses=_VOTE_ERRORS)
 async def remove_vote(call: CurrentCall, actor: CurrentActor, raw_id: CommentId) -> Response:
-    votes = await call.write(set_vote, call.site, actor, comment_id(raw_id), voted=False)
+    votes = await call.write_public(set_vote, call.site, actor, comment_id(raw_id), voted=False)
     return one({"votes": votes, "voted": False})
 
 

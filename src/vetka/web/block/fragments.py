@@ -75,7 +75,7 @@ def _render(view: View, template: str, key: TargetKey, part: Part) -> Public:
 @router.get("/mine")
 async def block_viewer(call: CurrentCall, actor: CurrentActor, key: ThreadKey) -> Response:
     """Who is reading, and their own comments: all that the shared block leaves out."""
-    return json_response(await call.read(_viewer_json, call, actor, key))
+    return json_response(await call.read_public(_viewer_json, call, actor, key))
 
 
 def _viewer_json(call: Call, actor: Actor, key: TargetKey) -> dict[str, object]:

@@ -129,7 +129,7 @@ async def block_report(request: Request) -> Response:
     call = call_of(request)
     actor, form = await _posted(request, PageReportForm)
     key = target_key(form.commentable_type, form.commentable_id)
-    stored = await call.write(report, call.site, actor, comment_id(form.comment_id), form.reason)
+    stored = await call.write_public(report, call.site, actor, comment_id(form.comment_id), form.reason)
     return _see_page(call, key, comment=stored.comment_id, notice="reported")
 
 
@@ -158,7 +158,7 @@ async def _form_props(request: Request, key: TargetKey, typed: Typed) -> Props:
     call = call_of(request)
     user = (await identify(request)).user
     part = Part(comment=typed.parent_id or typed.comment_id)
-    excerpt, _ = await call.read(read_excerpt, call.site, key, part)
+    excerpt, _ = await call.read_public(read_excerpt, call.site, key, part)
     if focus := excerpt.focus:
         focus.replies, excerpt.focus_has_more = [], focus.reply_count > 0
     name = user.name if user else ""

@@ -19,7 +19,7 @@ async def demo_page(call: CurrentCall) -> Response:
     if not call.site.config.demo:
         raise Refusal(Code.NOT_FOUND, N_("Start the server with --demo to see this page."))
     locale = await call.locale()
-    block = await call.read(render_block, call.site, DEMO, base_url=call.root, language=locale)
+    block = await call.read_public(render_block, call.site, DEMO, base_url=call.root, language=locale)
     html = render("demo.html", locale, base=call.root, public_url=call.base_url, key=DEMO, block=block)
     return HTMLResponse(html, headers=page_headers(call.site, scripts=True))
 

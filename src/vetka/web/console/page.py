@@ -103,7 +103,7 @@ class Page:
     @cached_property
     def here(self) -> str:
         """The place to come back to after a form on this page."""
-        if self.request.method != "GET":
+        if not self.call.only_reads:
             return self.back
         query = urlencode({name: value for name, value in self.call.query.items() if name != "lang"})
         return f"{quote(self.path)}{query and '?'}{query}"

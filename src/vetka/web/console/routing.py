@@ -83,7 +83,7 @@ async def _admit(page: Page, needs: Permission | None, *, from_host: bool) -> No
         page.actor.require(needs)
     if from_host:
         require_known_origin(call)
-    elif page.request.method != "GET":
+    elif not call.only_reads:
         # Stricter than the public forms: a site that may embed comments may not moderate them.
         require_own_origin(call)
 
@@ -114,7 +114,7 @@ def _act(page: Page, handler: Handler, retry: Handler | None) -> Response:
 
 
 async def _refused(page: Page, refusal: Refusal) -> Response:
-    if refusal.code is Code.UNAUTHENTICATED and page.request.method == "GET" and page.path != "/sign-in":
+    if refusal.code is Code.UNAUTHENTICATED and page.call.only_reads and page.path != "/sign-in":
         return RedirectResponse(page.url("/sign-in", back=page.here, lang=page["lang"]), 303)
     fallback = await refusal_locale(page.call, refusal)
     page.locale, page.refusal = page.locale or fallback, refusal

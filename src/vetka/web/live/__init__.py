@@ -42,7 +42,7 @@ async def stream_changes(
         int | None, Header(ge=0, le=_MAX_VERSION, description="Wins over `since`.")
     ] = None,
 ) -> Response:
-    place = await call.read(present_place, call.site, key)
+    place = await call.read_public(present_place, call.site, key)
     if place is None:
         return Response(status_code=204)  # which tells an EventSource not to try again
     known = since if last_event_id is None else last_event_id
@@ -58,7 +58,7 @@ async def stream_changes(
     responses=errors(Code.TARGET_NOT_FOUND, Code.VALIDATION_ERROR),
 )
 async def list_gone(call: CurrentCall, key: ThreadKey, ids: CommentIds) -> Response:
-    return one(await call.read(read_gone, call.site, key, list(map(str, ids))))
+    return one(await call.read_public(read_gone, call.site, key, list(map(str, ids))))
 
 
 @router.get("/embed/live.js", include_in_schema=False)

@@ -29,14 +29,14 @@ class InPlaceDecision(Form):
 
 @router.get("")
 async def pending_in_place(call: CurrentCall, actor: CurrentUser, key: ThreadKey) -> Response:
-    return json_response(await call.read(_pending_json, call, actor, key))
+    return json_response(await call.read_public(_pending_json, call, actor, key))
 
 
 @router.put("/{id}")
 async def moderate_in_place(
     call: CurrentCall, actor: CurrentUser, key: ThreadKey, id_: CommentId, form: InPlaceDecision
 ) -> Response:
-    await call.write(decide_in_place, call.site, actor, key, comment_id(id_), form.seen, form.status)
+    await call.write_public(decide_in_place, call.site, actor, key, comment_id(id_), form.seen, form.status)
     return Response(status_code=204)
 
 

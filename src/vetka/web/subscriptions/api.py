@@ -33,7 +33,7 @@ class SubscriptionForm(Form):
     responses=errors(*_ERRORS),
 )
 async def get_subscription(call: CurrentCall, actor: CurrentActor, key: ThreadKey) -> Response:
-    return one((await call.read(read_choice, call.site, actor, key))._asdict())
+    return one((await call.read_public(read_choice, call.site, actor, key))._asdict())
 
 
 @router.put(
@@ -45,4 +45,5 @@ async def get_subscription(call: CurrentCall, actor: CurrentActor, key: ThreadKe
 async def put_subscription(
     call: CurrentCall, actor: CurrentUser, key: ThreadKey, form: SubscriptionForm
 ) -> Response:
-    return one((await call.write(choose, call.site, actor, key, form.mode, await call.locale()))._asdict())
+    choice = await call.write_public(choose, call.site, actor, key, form.mode, await call.locale())
+    return one(choice._asdict())
