@@ -167,10 +167,7 @@ def _undo(actor: Actor, step_id: str, unit: Unit) -> dict[str, Comment | Refusal
                 changes.append(Change(old, new._replace(lock_version=old.lock_version + 1)))
             mark_reports(unit, actor, old.id, earlier.reports.split(), "open")
     change_statuses(unit, actor, changes)
-    # At version 3 this was its first decision, and with no reports before that it is in no earlier step.
-    undo.carry_over(
-        unit.tx, step_id, [new.id for _, new in changes if new.lock_version > 3 or new.was_public]
-    )
+    undo.carry_over(unit.tx, step_id, [new.id for _, new in changes])
     return outcomes
 
 

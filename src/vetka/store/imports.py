@@ -61,7 +61,7 @@ _REPLIES_SINCE = Statement(
 )
 _USERS = Statement(
     select(authors.c.subject, authors.c.id).where(
-        authors.c.issuer == HOST, one_of(authors.c.subject, "subjects")
+        authors.c.issuer == param("issuer"), one_of(authors.c.subject, "subjects")
     )
 )
 _VERIFIED = Statement(
@@ -145,8 +145,9 @@ def replies_since(tx: Tx, seq: int) -> list[tuple[str, str]]:
     return tx.rows(_REPLIES_SINCE, seq=seq)
 
 
-def host_users(tx: Tx, subjects: Collection[str]) -> dict[str, int]:
-    return dict(tx.rows(_USERS, subjects=subjects))
+def users(tx: Tx, issuer: str, subjects: Collection[str]) -> dict[str, int]:
+    """By subject, our row number for each of an issuer's users that has one."""
+    return dict(tx.rows(_USERS, issuer=issuer, subjects=subjects))
 
 
 def verified_addresses(tx: Tx) -> dict[str, int]:

@@ -91,11 +91,6 @@ _ORDER = {
 _COMMENTS = Statement(select(func.count()).select_from(comments))
 _SET_SECRET = Statement(update(site).values(secret_key=param("secret_key")))
 _SEQS = Statement(select(comments.c.id, comments.c.seq).where(one_of(comments.c.id, "ids")))
-_AUTHOR_NUMBERS = Statement(
-    select(authors.c.subject, authors.c.id).where(
-        authors.c.issuer == param("issuer"), one_of(authors.c.subject, "subjects")
-    )
-)
 _VOTES = Statement(
     select(votes.c.comment_id, func.count())
     .where(one_of(votes.c.comment_id, "ids"))
@@ -127,11 +122,6 @@ def is_unused(tx: Tx) -> bool:
 
 def set_secret(tx: Tx, secret_key: str) -> None:
     tx.run(_SET_SECRET, secret_key=secret_key)
-
-
-def author_numbers(tx: Tx, issuer: str, users: Collection[Author]) -> dict[str, int]:
-    """By subject, our row number for each of an issuer's users that has one."""
-    return dict(tx.rows(_AUTHOR_NUMBERS, issuer=issuer, subjects=[user.subject for user in users]))
 
 
 def add_authors(tx: Tx, users: Collection[Author]) -> None:
