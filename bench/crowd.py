@@ -49,7 +49,7 @@ def add_dead_letters(vetka: Vetka, count: int) -> None:
 
 
 def _insert(tx: Tx, table: str, names: str, rows: Iterable[Row]) -> None:
-    tx.insert_many(whole_schema().tables[table], names.split(), rows)
+    tx.insert_many(whole_schema().tables[table], names.split(), list(rows))
 
 
 @contextmanager

@@ -19,6 +19,7 @@ from bench import large_site
 from bench.client import Request
 from bench.load import Throughput, saturate
 from bench.open_loop import offer, percentile_ms
+from bench.probe import probing
 from bench.processes import SERVER_CORE, BenchError, disk_reads
 from bench.results import Row, at_most
 from bench.run import Run
@@ -26,6 +27,7 @@ from bench.servers.vetka import Vetka
 from bench.threads import texts
 
 SHARE_OF_HIGHEST_RATE = 0.7
+PERIOD_SECONDS = 10
 READ_P99_MS = {"sqlite": 20, "postgresql": 50}
 
 
@@ -61,7 +63,7 @@ def measure(run: Run) -> Iterator[Row]:
     memory, wal, busy = [], [], []
     psutil.cpu_percent(percpu=True)  # each call measures from the one before
     before = disk_reads()
-    with ThreadPoolExecutor(1) as pool:
+    with probing() as probe, ThreadPoolExecutor(1) as pool:
         soak = pool.submit(offer, vetka.port, traffic, rate, soak_seconds)
         while wait([soak], timeout=1).not_done:
             memory.append(vetka.memory_mib(peak=False))
@@ -75,6 +77,7 @@ def measure(run: Run) -> Iterator[Row]:
     yield Row("Read median", "ms", latencies.percentile_ms("GET", 50))
     yield Row("Write p99", "ms", latencies.percentile_ms("POST", 99))
     # These say how much of a slow result is the machine's, or this client's.
+    yield from _by_period(latencies.by_method["GET"], probe, max(1, soak_seconds // PERIOD_SECONDS))
     yield Row("The server's core was busy", "% of the time", statistics.mean(busy))
     yield Row("Seconds in which it was 95% busy", "% of all", 100 * statistics.mean(b >= 95 for b in busy))
     yield Row(
@@ -90,6 +93,22 @@ def measure(run: Run) -> Iterator[Row]:
 def _saturate(vetka: Vetka, seconds: int, reads: Iterator[Request], writes: Iterator[Request]) -> Throughput:
     some_reads, some_writes = itertools.islice(reads, seconds * 3000), itertools.islice(writes, seconds * 200)
     return saturate(vetka, seconds, reads=some_reads, writes=some_writes)
+
+
+def _by_period(reads: list[float], probe: list[float], periods: int) -> Iterator[Row]:
+    """Both lists are in order of time and evenly spread, so their equal parts cover the same seconds."""
+
+    def parts(samples: list[float]) -> Iterator[list[float]]:
+        return (
+            samples[len(samples) * n // periods : len(samples) * (n + 1) // periods] for n in range(periods)
+        )
+
+    tails = (percentile_ms(part, 99) for part in parts(reads))
+    ranked = sorted(zip(tails, map(statistics.mean, parts(probe)), strict=True))
+    (usual_tail, _), (worst_tail, worst_probe) = ranked[periods // 2], ranked[-1]
+    label = f"median {PERIOD_SECONDS} s"
+    yield Row(f"Read p99 in the worst {PERIOD_SECONDS} s", "ms", worst_tail, {label: usual_tail})
+    yield Row("Fixed work on that core just then", "ms", worst_probe, {"whole soak": statistics.mean(probe)})
 
 
 def _growth(what: str, samples: list[float], allowed: float) -> Row:
