@@ -6,6 +6,7 @@ import statistics
 import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
 from bench.processes import BenchError, Finished
@@ -16,6 +17,7 @@ from bench.servers.vetka import Vetka
 from bench.threads import Comment, Thread, discussion, texts, write_csv
 
 THREAD_SIZE = 200
+GOALS = {"csv": ("CSV", 25), "wordpress": ("WXR with HTML texts", 16)}
 
 
 def measure(run: Run) -> Iterator[Row]:
@@ -23,16 +25,29 @@ def measure(run: Run) -> Iterator[Row]:
     usual = run.size("import", 100_000, quick=400)
     large = run.size("import_large", 1_000_000, quick=4000)
     rounds = run.size("rounds", 3, quick=1)
-    peers = {"Remark42": _remark42_rate(run, run.remark42, usual)} if run.remark42 else {}
 
-    for source, name, times in ("csv", "CSV", 25), ("wordpress", "WXR with HTML texts", 16):
-        file = _written(run, source, _threads(usual))
-        sites = [run.vetka() for _ in range(rounds)]
-        seconds = statistics.median(_import(vetka, file, usual).seconds for vetka in sites)
+    files = {source: _written(run, source, _threads(usual)) for source in GOALS}
+    first: dict[str, list[float]] = {source: [] for source in GOALS}
+    again = {}
+
+    def take_turn() -> None:
+        for number, source in itertools.product(range(rounds), GOALS):
+            with ExitStack() as cleanup:
+                vetka = dataclasses.replace(run, cleanup=cleanup).vetka()
+                first[source].append(usual / _import(vetka, files[source], usual).seconds)
+                if number == 0:
+                    again[source] = usual / _import(vetka, files[source], 0).seconds
+
+    # The peer takes minutes, in which a shared machine's speed drifts, so we run before and after it.
+    take_turn()
+    peers = {"Remark42": _remark42_rate(run, run.remark42, usual)} if run.remark42 else {}
+    take_turn()
+    for source, (name, times) in GOALS.items():
+        rates = first[source]
+        beside = peers | {"slowest run": min(rates), "fastest run": max(rates)}
         target = at_least(times, of="Remark42") if run.database == "sqlite" else None
-        yield Row(f"Import of {usual:,} comments from {name}", "comments/s", usual / seconds, peers, target)
-        again = _import(sites[0], file, 0)
-        yield Row(f"The same {name} again, unchanged", "comments/s", usual / again.seconds)
+        yield Row(f"Import of {usual:,} from {name}", "comments/s", statistics.median(rates), beside, target)
+        yield Row(f"The same {name} again, unchanged", "comments/s", again[source])
 
     for shape, threads in (
         ("in threads of 5", _threads(usual, size=5)),
