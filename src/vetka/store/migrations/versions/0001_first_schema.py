@@ -20,6 +20,8 @@ def upgrade() -> None:
         )
         # Each commit adds a segment. Merging eight at a time, not four, rewrites each term less often.
         op.execute("INSERT INTO comment_search (comment_search, rank) VALUES ('automerge', 8)")
+        # A long transaction adds one for each megabyte of terms, unless it may hold more in memory.
+        op.execute("INSERT INTO comment_search (comment_search, rank) VALUES ('hashsize', 8388608)")
     else:
         op.execute("CREATE TABLE comment_search (rowid bigint PRIMARY KEY, terms tsvector NOT NULL)")
         op.execute("CREATE INDEX ix_comment_search_terms ON comment_search USING gin (terms)")
