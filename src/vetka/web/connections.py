@@ -9,6 +9,7 @@ import asyncio
 from collections import OrderedDict
 from time import monotonic
 from types import SimpleNamespace
+from typing import Any
 
 from prometheus_client import Counter
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
@@ -110,6 +111,7 @@ class BoundedConnection(HttpToolsProtocol):
     unread_seconds = 0
     _received = 0
     _listening = True
+    _held = b""
 
     def drop(self, reason: str) -> None:
         _DROPPED.labels(reason).inc()
@@ -126,10 +128,17 @@ class BoundedConnection(HttpToolsProtocol):
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
+        # uvicorn has no hook for an answer's writes, nor for the close that follows it.
+        self._outlet: Any = SimpleNamespace(
+            write=self._write, is_closing=transport.is_closing, close=self._close_gently
+        )
         _crowd.admit(self)
 
     def connection_lost(self, exc: Exception | None) -> None:
         _crowd.leave(self)
+        self._outlet = None  # it refers to us, and a cycle would wait for the garbage collector
+        if self.cycle:
+            self.cycle.transport = self.transport
         super().connection_lost(exc)
 
     def data_received(self, data: bytes | memoryview) -> None:
@@ -153,6 +162,7 @@ class BoundedConnection(HttpToolsProtocol):
             raise _StopParsing
         self.in_head = False
         super().on_headers_complete()
+        self.cycle.transport = self._outlet
 
     def on_message_complete(self) -> None:
         super().on_message_complete()
@@ -186,12 +196,17 @@ class BoundedConnection(HttpToolsProtocol):
         if len(self.headers or ()) > MAX_HEADERS or (self.in_head and self._received >= MAX_HEAD_BYTES):
             self._refuse_head()
             return
-        if not self.in_head and self.cycle.transport is self.transport:
-            # uvicorn has no hook for the close that follows an answer.
-            self.cycle.transport = SimpleNamespace(  # type: ignore[assignment]
-                write=self.transport.write, is_closing=self.transport.is_closing, close=self._close_gently
-            )
         _crowd.hold(self, self._received)
+
+    def _write(self, data: bytes) -> None:
+        """Send a head together with its body. A system call of its own would be a sixth of a cache hit."""
+        if self._held:
+            self.transport.writelines((self._held, data))
+            self._held = b""
+        elif self.cycle.expected_content_length and self.cycle.scope["method"] != "HEAD":
+            self._held = data
+        else:
+            self.transport.write(data)
 
     def _close_gently(self) -> None:
         """Closing while a body is arriving would reset the connection, and a proxy would lose our refusal."""
