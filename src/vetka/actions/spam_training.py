@@ -79,8 +79,7 @@ def _add_lessons(ids: Sequence[str], tx: Tx) -> None:
 def _train(site: Site) -> Trained:
     with site.db.read() as tx:
         version = spam.marks(tx).examples
-        good_ids = _chosen(spam_examples.newest(tx, False, _KEPT), _USED)
-        spam_ids = _chosen(spam_examples.newest(tx, True, _KEPT), _USED)
+        good_ids, spam_ids = _chosen(tx, is_spam=False), _chosen(tx, is_spam=True)
     trained, weights = Trained(len(spam_ids), len(good_ids)), None
     if trained.is_enough:  # reading the texts is most of the work, and many sites have no spam yet
         good = _features(site, good_ids)
@@ -101,11 +100,10 @@ def _train(site: Site) -> Trained:
     return trained
 
 
-def _chosen(newest_first: list[str], count: int) -> list[str]:
+def _chosen(tx: Tx, is_spam: bool) -> list[str]:
     """The newest, and a sample of the older ones, so that one wave does not push out all the rest."""
-    recent, older = newest_first[: count // 2], newest_first[count // 2 :]
-    older.sort(key=lambda comment_id: comment_id[-8:])  # an id ends in random digits
-    return (recent + older)[:count]
+    recent = spam_examples.newest(tx, is_spam, _USED // 2)
+    return recent + spam_examples.sample(tx, is_spam, _USED - len(recent), offset=len(recent))
 
 
 def _features(site: Site, comment_ids: Sequence[str]) -> list["array[int]"]:

@@ -60,7 +60,7 @@ def little_endian(numbers: "array[Number]") -> "array[Number]":
     return numbers
 
 
-@lru_cache(maxsize=12_000)
+@lru_cache(maxsize=4096)
 def _word_features(word: str) -> "array[int]":
     """The features of one word, its stem first."""
     if not word.isalpha():

@@ -3,7 +3,6 @@
 import re
 import threading
 import unicodedata
-from functools import lru_cache
 from operator import add
 
 import Stemmer  # type: ignore[import-not-found]
@@ -67,11 +66,7 @@ def search_terms(text: str) -> list[str]:
 
 def stem(word: str) -> str:
     """What the forms of one folded Russian or English word share. Other words stay whole."""
-    return _cached_stem(word[:_MAX_TERM_LENGTH])
-
-
-@lru_cache(maxsize=8192)
-def _cached_stem(word: str) -> str:
+    word = word[:_MAX_TERM_LENGTH]
     if "а" <= word[-1] <= "я":
         language = "russian"
     else:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, func, select, update
 
 from vetka.store import spam
 from vetka.store.sql import Statement, Tx, insertion, one_of, param, params, word
@@ -18,6 +18,8 @@ class Lesson(NamedTuple):
     learned_at: int
 
 
+_RANDOM_DIGITS_AT = 29  # in an id
+
 _e, _c = spam_examples.c, comments.c
 _THESE = one_of(_e.comment_id, "ids")
 _OF_CLASS = _e.is_spam == param("is_spam")
@@ -31,6 +33,8 @@ _SET_FEATURES = Statement(
 _FEATURES = Statement(select(_e.comment_id, _e.features).where(_THESE, _e.features.is_not(None)))
 _NEWEST = select(_e.comment_id).where(_OF_CLASS).order_by(_e.learned_at.desc(), _e.comment_id.desc())
 _PAGE = Statement(_NEWEST.limit(param("limit")).offset(param("offset")))
+_older = _NEWEST.offset(param("offset")).subquery().c.comment_id
+_SAMPLE = Statement(select(_older).order_by(func.substr(_older, _RANDOM_DIGITS_AT)).limit(param("limit")))
 _JUDGED = {
     is_spam: Statement(
         select(_c.id)
@@ -67,6 +71,11 @@ def note_change(tx: Tx) -> None:
 
 def newest(tx: Tx, is_spam: bool, limit: int, offset: int = 0) -> list[str]:
     return tx.column(_PAGE, is_spam=is_spam, limit=limit, offset=offset)
+
+
+def sample(tx: Tx, is_spam: bool, limit: int, offset: int) -> list[str]:
+    """Of those beyond the newest `offset`. It is always the same sample, so few features are read anew."""
+    return tx.column(_SAMPLE, is_spam=is_spam, limit=limit, offset=offset)
 
 
 def prune(tx: Tx, is_spam: bool, keep: int, limit: int) -> int:
