@@ -65,6 +65,16 @@ def test_a_refused_body_may_be_finished_but_not_go_on_for_ever(busy_server):
             client.sendall(b"x" * 50_000_000)
 
 
+def test_a_head_is_held_back_only_when_a_body_follows(busy_server):
+    api, page = busy_server.api, f"/api/v1/comments?{THREAD}"
+    whole = api.get(page)
+    assert whole.json()["meta"]["total"] == 300
+    assert api.get(page, headers={"If-None-Match": whole.headers["etag"]}).status_code == 304
+    bare = api.head("/no-such-page")
+    assert (bare.status_code, bare.content) == (404, b"") and int(bare.headers["content-length"]) > 0
+    assert api.get(page).content == whole.content
+
+
 def test_pipelined_requests_are_not_queued(busy_server):
     answer = rest_of(connect(busy_server, (HEALTH + b"\r\n") * 100))
     assert (answer.count(b"HTTP/1.1 "), b"connection: close" in answer) == (1, True)

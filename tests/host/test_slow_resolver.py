@@ -79,3 +79,11 @@ def test_no_public_route_asks_it_in_the_moderators_threads(api, resolver):
         request.url = request.url.copy_merge_params(where(ARTICLE))
         api.send(request)
         assert {name.startswith("vetka-public-") for name in resolver.threads} == {True}, (method, path)
+
+
+def test_a_reply_from_the_console_asks_it_in_the_publics_threads(api, resolver):
+    comment = api.comment()
+    resolver.threads.clear()
+    with Console(api) as console:
+        assert "published" in console.submit(f"/comments/{comment}/reply", body="Thank you").toast
+    assert {name.startswith("vetka-public-") for name in resolver.threads} == {True}

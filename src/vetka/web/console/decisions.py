@@ -73,7 +73,7 @@ def undo(page: Page) -> Response:
     return page.redirect(page.back, text, focus=step.first_id, warning=step.refused > 0)
 
 
-@routes.action("/comments/{id}/reply", Permission.MODERATE, retry=queues.comment)
+@routes.action("/comments/{id}/reply", Permission.MODERATE, retry=queues.comment, lane="public_writes")
 def reply(page: Page) -> Response:
     lock_version = page.parse(_FIELDS).lock_version
     review.reply(page.site, page.actor, queues.path_comment(page), lock_version, page["body"], page.locale)

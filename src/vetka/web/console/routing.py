@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Literal
 
 from fastapi import APIRouter, Request
 from starlette.responses import RedirectResponse, Response
@@ -12,11 +13,14 @@ from vetka.domain.errors import Code, Refusal
 from vetka.web.call import Call
 from vetka.web.console.page import SESSION_COOKIE, Page
 from vetka.web.identity import identify
+from vetka.web.lanes import Lane
 from vetka.web.origins import require_known_origin, require_own_origin
 from vetka.web.problems import as_refusal, refusal_locale
 
 Handler = Callable[[Page], Response]
 """It runs in a thread, so it calls actions and reads directly."""
+
+_LaneName = Literal["reads", "writes", "public_writes", "outside"]
 
 
 class Routes:
@@ -25,7 +29,7 @@ class Routes:
 
     def page(self, path: str, needs: Permission | None) -> Callable[[Handler], Handler]:
         """With `needs` None, it is open to anyone."""
-        return self._add("GET", path, needs, None, slow=False, from_host=False)
+        return self._add("GET", path, needs, None, lane="reads", from_host=False)
 
     def action(
         self,
@@ -33,14 +37,14 @@ class Routes:
         needs: Permission | None,
         retry: Handler | None = None,
         *,
-        slow: bool = False,
+        lane: _LaneName = "writes",
         from_host: bool = False,
     ) -> Callable[[Handler], Handler]:
         """A form post. If it is refused, `retry` shows the form as typed; with none, the browser goes back.
 
-        `slow` is for what hashes a password or asks a key server. `from_host` admits the host's own pages.
+        `Lanes` says which `lane` suits what may wait on others. `from_host` admits the host's own pages.
         """
-        return self._add("POST", path, needs, retry, slow=slow, from_host=from_host)
+        return self._add("POST", path, needs, retry, lane=lane, from_host=from_host)
 
     def _add(
         self,
@@ -49,18 +53,18 @@ class Routes:
         needs: Permission | None,
         retry: Handler | None,
         *,
-        slow: bool,
+        lane: _LaneName,
         from_host: bool,
     ) -> Callable[[Handler], Handler]:
         def register(handler: Handler) -> Handler:
             async def endpoint(request: Request) -> Response:
                 page = Page(request)
-                lanes = page.call.lanes
+                threads: Lane = getattr(page.call.lanes, lane)
                 try:
                     await _admit(page, needs, from_host=from_host)
                     if method == "GET":
-                        return await lanes.reads.run(handler, page)
-                    return await (lanes.outside if slow else lanes.writes).run(_act, page, handler, retry)
+                        return await threads.run(handler, page)
+                    return await threads.run(_act, page, handler, retry)
                 except Exception as error:
                     return await _refused(page, as_refusal(error))
 

@@ -21,13 +21,13 @@ def sign_in_form(page: Page) -> Response:
     return page.render("sign_in.html", has_accounts=has_accounts(page.site))
 
 
-@routes.action("/sign-in", None, retry=sign_in_form, slow=True)
+@routes.action("/sign-in", None, retry=sign_in_form, lane="outside")
 def sign_in(page: Page) -> Response:
     account = accounts.check_password(page.site, page["email"], page["password"], page.actor.network)
     return _signed_in(page, accounts.open_session(page.site, account), page.back)
 
 
-@routes.action("/enter", None, retry=sign_in_form, slow=True, from_host=True)
+@routes.action("/enter", None, retry=sign_in_form, lane="outside", from_host=True)
 def enter_with_token(page: Page) -> Response:
     """The token is checked again on each request, so the visit ends when it expires or is revoked."""
     token = page["token"].strip()
@@ -52,7 +52,7 @@ def set_up_form(page: Page) -> Response:
     return page.render("set_up.html")
 
 
-@routes.action("/set-up", None, retry=set_up_form, slow=True)
+@routes.action("/set-up", None, retry=set_up_form, lane="outside")
 def set_up(page: Page) -> Response:
     account = staff.set_up(
         page.site, page["key"], staff.Newcomer(page["email"], page["password"], name=page["name"])
@@ -65,7 +65,7 @@ def own_account(page: Page) -> Response:
     return page.render("account.html", has_password=staff.own_account_id(page.actor) is not None)
 
 
-@routes.action("/account", Permission.VIEW, retry=own_account, slow=True)
+@routes.action("/account", Permission.VIEW, retry=own_account, lane="outside")
 def change_password(page: Page) -> Response:
     account = staff.change_own_password(page.site, page.actor, page["current"], page["password"])
     done = page.say(N_("The password is changed, and its other sessions have ended."))

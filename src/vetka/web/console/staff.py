@@ -32,7 +32,7 @@ def staff(page: Page) -> Response:
     return page.render("staff.html", accounts=list_accounts(page.site, page.actor), own_id=own_id)
 
 
-@routes.action("/staff", Permission.MANAGE, retry=staff, slow=True)
+@routes.action("/staff", Permission.MANAGE, retry=staff, lane="outside")
 def add_account(page: Page) -> Response:
     newcomer = accounts.Newcomer(page["email"], page["password"], page["role"], page["name"])
     accounts.add_account(page.site, page.actor, newcomer)
@@ -45,7 +45,7 @@ def set_role(page: Page) -> Response:
     return page.redirect("/staff", page.say(N_("The role is changed.")))
 
 
-@routes.action("/staff/password", Permission.MANAGE, slow=True)
+@routes.action("/staff/password", Permission.MANAGE, lane="outside")
 def set_password(page: Page) -> Response:
     accounts.set_password(page.site, page.actor, page["email"], page["password"])
     return page.redirect(
