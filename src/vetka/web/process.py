@@ -13,7 +13,7 @@ def tune_process() -> None:
     # A full collection over the libraries' objects stalls every request for 100 ms.
     gc.collect()
     gc.freeze()
-    gc.set_threshold(3000, 10, 10)
+    gc.set_threshold(10_000, 10, 10)
     # glibc would give each thread a heap of its own, though the GIL lets only one run at a time.
     if platform.libc_ver()[0] == "glibc":
         mallopt = ctypes.CDLL(None).mallopt
