@@ -90,7 +90,8 @@ class Sqlite:
             f"cache_size={-2048 if writer else -512}",
             # Each action's savepoint would otherwise spill to a temporary file.
             f"temp_store={'MEMORY' if writer else 'DEFAULT'}",
-            "wal_autocheckpoint=3000",  # pages. Most are rewritten many times, and copied only once.
+            # In pages. A larger checkpoint saves a little copying, but requests queue up behind it.
+            "wal_autocheckpoint=500",
             f"journal_size_limit={16 << 20}",
         ):
             self._when_free(connection, f"PRAGMA {pragma}")
