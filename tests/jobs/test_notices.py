@@ -13,7 +13,7 @@ from tests.support.api import ARTICLE, ok, wait_until
 from vetka.domain import clock
 from vetka.hooks import Hooks
 from vetka.jobs import fan_out
-from vetka.jobs.notifications import mail
+from vetka.jobs.notifications import smtp
 from vetka.jobs.notifications.wording import disarmed
 from vetka.store import outbox
 
@@ -92,7 +92,7 @@ def test_what_follows_a_notice_waits_for_one_digest_and_holds_only_ids(start, ma
 
 @on_sqlite
 def test_a_mail_server_that_hangs_is_tried_again(start, mailbox, monkeypatch):
-    monkeypatch.setattr(mail, "TIMEOUT_SECONDS", 0.5)
+    monkeypatch.setattr(smtp, "TIMEOUT_SECONDS", 0.5)
     monkeypatch.setattr("vetka.jobs.courier.BACKOFF", (0,) * 100)
     mailbox.hanging = True
     api = start(jobs=True, **mailbox.config)

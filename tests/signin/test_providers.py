@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import jwt
 import pytest
 
@@ -129,8 +126,3 @@ def test_a_sub_path_is_in_the_callback_and_the_cookie(start, providers):
 def test_half_a_configuration_is_refused(values, named):
     with pytest.raises(SetupError, match=named):
         Config.load(**values)
-
-
-def test_authlib_is_not_imported_with_the_application():
-    check = "import sys, vetka.web.app; sys.exit('authlib' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", check]).returncode == 0

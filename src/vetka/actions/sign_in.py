@@ -8,8 +8,6 @@ import unicodedata
 from contextlib import suppress
 from typing import NamedTuple
 
-import idna
-
 from vetka.actions.authors import remember
 from vetka.actions.unit import Unit, perform
 from vetka.auth import readers
@@ -76,6 +74,8 @@ def new_challenge(site: Site, actor: Actor, typed: str) -> Challenge:
 
 def _address_parts(typed: str) -> tuple[str, str]:
     """The domain in one spelling. Mail reaches it by many, and each would have its own limits."""
+    import idna  # a site that sends mail has it already, and others need none
+
     if is_plain_address(email := email_key(typed)):
         local, _, domain = email.rpartition("@")
         with suppress(UnicodeError):

@@ -1,7 +1,11 @@
 """Bearer credentials: one of our own tokens, told apart by its prefix, or a JWT from the host."""
 
-from vetka.auth import api_tokens, block_staff, host_jwt, readers
+from collections.abc import Callable
+from functools import partial
+
+from vetka.auth import api_tokens, block_staff, readers
 from vetka.domain.actors import Actor
+from vetka.domain.errors import Code, Refusal
 from vetka.site import Site
 
 
@@ -11,7 +15,17 @@ def authenticate(site: Site, token: str) -> Actor:
         if token.startswith(kind.PREFIX):
             actor: Actor = kind.authenticate(site, token)
             return actor
-    return host_jwt.authenticate(site, token)
+    if check := site.part(jwt_check):
+        return check(token)
+    raise Refusal(Code.UNAUTHENTICATED, api_tokens.BAD_TOKEN)
+
+
+def jwt_check(site: Site) -> Callable[[str], Actor] | None:
+    if not (site.config.jwt_secret or site.config.jwks_url):
+        return None
+    from vetka.auth import host_jwt  # PyJWT brings `cryptography`, which only these sites need
+
+    return partial(host_jwt.authenticate, site)
 
 
 def may_block(site: Site, token: str) -> bool:

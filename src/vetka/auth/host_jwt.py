@@ -139,7 +139,7 @@ def _verified(site: Site, token: str) -> dict[str, Any]:
 
 def mint(site: Site, user: User, *, role: Role | None = None, seconds: int = 3600) -> str:
     """A token for one of the host's users, signed with `VETKA_JWT_SECRET`."""
-    if site.config.jwt_secret is None:
+    if not site.config.jwt_secret:
         raise SetupError("Set jwt_secret (VETKA_JWT_SECRET) to mint tokens.")
     now = time.time()
     claims = {"sub": user.subject, "name": user.name, "aud": site.config.jwt_audience}

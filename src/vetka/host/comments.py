@@ -8,7 +8,6 @@ from markupsafe import Markup
 from vetka.actions.authors import AuthorDetails, put_authors
 from vetka.actions.settings import change_settings
 from vetka.actions.targets import TargetDetails, register_targets
-from vetka.auth.host_jwt import mint
 from vetka.config import Config
 from vetka.domain.actors import OPERATOR, Role, User
 from vetka.domain.cursors import Sort
@@ -114,6 +113,8 @@ class Comments:
 
     def user_token(self, user: User, *, role: Role | None = None, seconds: int = 3600) -> str:
         """A JWT that signs `user` in to the block and the APIs. It needs `jwt_secret`."""
+        from vetka.auth.host_jwt import mint  # only hosts with JWTs pay for PyJWT
+
         return mint(self._site, clean_user(user), role=role, seconds=seconds)
 
     def close(self) -> None:

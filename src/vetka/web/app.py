@@ -7,6 +7,7 @@ from functools import partial
 from fastapi import FastAPI
 
 from vetka import __version__
+from vetka.auth.bearer import jwt_check
 from vetka.config import Config
 from vetka.jobs import running_jobs
 from vetka.site import Site
@@ -65,7 +66,9 @@ def build_app(site: Site) -> Gateway:
     for module in _ROUTES:
         api.include_router(module.router)
     api.openapi = partial(describe, api)  # type: ignore[method-assign]
-    site.secret  # noqa: B018 - read now, so that no request waits for it on the event loop
+    # Both now, so that no request waits for them on the event loop.
+    site.secret  # noqa: B018
+    site.part(jwt_check)
     gateway = Gateway(site, api)
     return gateway
 

@@ -15,7 +15,7 @@ from vetka.domain.notices import Notice, NotificationChannel
 from vetka.i18n import translations
 from vetka.jobs.channel import Channel
 from vetka.jobs.notifications import chat, wording
-from vetka.jobs.notifications.mail import Mailer, can_mail, send_mail
+from vetka.jobs.notifications.mail import can_mail, mailer_of, send_mail
 from vetka.jobs.subscribers import HostLoop
 from vetka.site import Site
 from vetka.store import authors, comments, reports, targets
@@ -29,7 +29,7 @@ SUBMITTED, REPORTED = CommentSubmitted.__name__, CommentReported.__name__
 
 def channels(site: Site) -> Iterator[Channel]:
     if can_mail(site):
-        site.part(Mailer)  # a wrong setting stops the start, and not the first mail
+        mailer_of(site)  # a wrong setting stops the start, and not the first mail
         probe = partial(mail_sample, site)
         yield Channel(OWNER_MAIL, partial(_mail_owners, site), partial(_pick_for_owners, site), probe)
     for service in chat.services(site):
@@ -128,7 +128,7 @@ def _mail_owners(site: Site, jobs: Sequence[Job]) -> None:
 
 
 def mail_sample(site: Site, to: str | None = None) -> None:
-    to = to or site.settings().owner_email or site.part(Mailer).sender.addr_spec
+    to = to or site.settings().owner_email or mailer_of(site).sender.addr_spec
     send_mail(site, to, *wording.for_staff(site, [_sample(site)]))
 
 
