@@ -208,3 +208,12 @@ def test_head_is_answered_as_get_is(api):
             got.headers.get("location"),
         )
         assert (head.status_code < 400, head.content) == (True, b"")
+
+
+@pytest.mark.parametrize("database_kind", ["sqlite"])
+@pytest.mark.parametrize("prefix", ["", "/a"])
+def test_the_console_is_known_under_a_sub_path_that_begins_like_its_own(start, prefix):
+    api = start(public_url="https://example.org/a")
+    response = api.get(f"{prefix}/admin/bans", headers={"Origin": SITE})
+    assert response.headers["Location"] == "/a/admin/sign-in?back=%2Fbans"
+    assert "Access-Control-Allow-Origin" not in response.headers

@@ -64,6 +64,12 @@ class Call:
         return str(self.scope.get("root_path", ""))
 
     @property
+    def path(self) -> str:
+        """Below `root`, which a proxy may have stripped or not."""
+        path: str = self.scope["path"]
+        return path.removeprefix(self.root) if path.startswith(f"{self.root}/") else path
+
+    @property
     def base_url(self) -> str:
         """The base of links that are followed from elsewhere. It never comes from `Host`."""
         return self.site.config.base_url or self.root

@@ -108,7 +108,7 @@ class Gateway:
         }
         call = scope[SCOPE_KEY] = Call(self.site, self.cache, scope, headers)
         # No other site may read the console, whatever it is allowed to embed.
-        is_console = scope["path"].removeprefix(call.root).startswith("/admin")
+        is_console = call.path.startswith("/admin")
         cors = [] if is_console else self._cors.get(headers.get(b"origin"), [])
         status = 0
 

@@ -98,7 +98,7 @@ class Page:
 
     @property
     def path(self) -> str:
-        return str(self.request.scope["path"]).removeprefix(self.call.root).removeprefix("/admin").rstrip("/")
+        return self.call.path.removeprefix("/admin").rstrip("/")
 
     @cached_property
     def here(self) -> str:
