@@ -217,3 +217,13 @@ def test_the_console_is_known_under_a_sub_path_that_begins_like_its_own(start, p
     response = api.get(f"{prefix}/admin/bans", headers={"Origin": SITE})
     assert response.headers["Location"] == "/a/admin/sign-in?back=%2Fbans"
     assert "Access-Control-Allow-Origin" not in response.headers
+
+
+@pytest.mark.parametrize("database_kind", ["sqlite"])
+def test_a_list_of_ones_own_comments_is_refused_in_its_types_language(api):
+    api.configure("article", default_locale="ru")
+    unknown = {"commentable_type": "article", "commentable_id": "unknown"}
+    response = api.get("/api/v1/comments/mine", params=unknown, headers=as_user())
+    refused(response, 404, "TARGET_NOT_FOUND")
+    assert response.json()["detail"] == api.get("/api/v1/comments", params=unknown).json()["detail"]
+    assert not response.json()["detail"].isascii()

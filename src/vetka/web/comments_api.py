@@ -40,6 +40,7 @@ from vetka.web.json_api import (
 from vetka.web.nodes_json import Format, NodeJson, node_json
 from vetka.web.problems import errors
 from vetka.web.submitting import submit_in_lane
+from vetka.web.thread_params import ThreadKey
 
 router = json_router("/api/v1/comments", "Comments", BusyRoute)
 
@@ -204,12 +205,10 @@ def _render_counts(view: View, commentable_type: str, ids: tuple[str, ...]) -> P
 async def list_own_comments(
     call: CurrentCall,
     actor: CurrentActor,
-    commentable_type: CommentableType,
-    commentable_id: CommentableId,
+    key: ThreadKey,
     cursor: Cursor = None,
     body_format: BodyFormat = "text",
 ) -> Response:
-    key = target_key(commentable_type, commentable_id)
     page = await call.read_public(read_own, call.site, actor, key, decode_cursor("mine", cursor))
     translate = translations(call.language or page.thread.settings.default_locale).gettext
     return one([node_json(node, translate, body_format) for node in page.nodes], 200, **_paging(page, "mine"))
