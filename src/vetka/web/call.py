@@ -102,6 +102,11 @@ def call_of(request: Request) -> Call:
     return call
 
 
+async def form_fields(request: Request) -> dict[str, str]:
+    """What a plain HTML form has posted."""
+    return dict(parse_qsl((await request.body()).decode(errors="replace"), keep_blank_values=True))
+
+
 async def _current_call(request: Request) -> Call:
     return call_of(request)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any, Literal, TypeVar
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import urlencode
 
 from fastapi import APIRouter, Request
 from fastapi.routing import APIRoute
@@ -24,7 +24,7 @@ from vetka.web.block.props import Props, Typed
 from vetka.web.block.query import Short, ThreadPart
 from vetka.web.block.render import render, render_props
 from vetka.web.cache import publish
-from vetka.web.call import Call, call_of
+from vetka.web.call import Call, call_of, form_fields
 from vetka.web.comments_api import CommentForm, ReportForm
 from vetka.web.identity import identify
 from vetka.web.json_api import comment_id
@@ -133,13 +133,9 @@ async def block_report(request: Request) -> Response:
     return _see_page(call, key, comment=stored.comment_id, notice="reported")
 
 
-async def _fields(request: Request) -> dict[str, str]:
-    return dict(parse_qsl((await request.body()).decode(errors="replace"), keep_blank_values=True))
-
-
 async def _posted(request: Request, model: type[Model]) -> tuple[Actor, Model]:
     call = call_of(request)
-    fields = await _fields(request)
+    fields = await form_fields(request)
     call.commentable_type = fields.get("commentable_type", "")
     require_known_origin(call)
     actor = await identify(request)
@@ -178,7 +174,7 @@ async def _refusal_page(request: Request, refusal: Refusal) -> Response:
     call = call_of(request)
     locale = await refusal_locale(call, refusal)
     translate = translations(locale).gettext
-    fields = await _fields(request) if request.method == "POST" else {}
+    fields = await form_fields(request) if request.method == "POST" else {}
     sentences = [sentence for each in refusal.field_errors(translate).values() for sentence in each]
     typed = Typed(
         **{name: fields.get(name, "").replace("\r\n", "\n") for name in _TYPED},

@@ -18,7 +18,7 @@ from vetka.config import origin_of
 from vetka.domain.errors import N_, Code, Refusal
 from vetka.i18n import translations
 from vetka.site import Site
-from vetka.web.call import Call, call_of
+from vetka.web.call import Call, call_of, form_fields
 from vetka.web.lanes import Lane
 from vetka.web.origins import require_own_origin
 from vetka.web.problems import as_refusal, refusal_headers, refusal_locale
@@ -123,7 +123,8 @@ def step(
                 if opens:
                     window.open_for(call.query.get("origin", ""))
                 if method == "POST":
-                    window.typed = await _own_form(request)
+                    require_own_origin(call)
+                    window.typed = await form_fields(request)
                 return await handler(window)
             except Exception as error:
                 refusal = as_refusal(error)
@@ -134,12 +135,6 @@ def step(
         return handler
 
     return register
-
-
-async def _own_form(request: Request) -> dict[str, str]:
-    require_own_origin(call_of(request))
-    async with request.form(max_files=0, max_fields=10) as form:
-        return {name: str(value) for name, value in form.items()}
 
 
 @step(router, "GET", "", "choose.html")
