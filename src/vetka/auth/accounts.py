@@ -61,17 +61,18 @@ def check_password(site: Site, email: str, password: str, network: str | None) -
 def open_session(site: Site, account: Account | None, *, carrying: str = "") -> str:
     """A session's secret. With no account, it is worth only the bearer token that it is `carrying`."""
     secret = f"{PREFIX}{secrets.token_urlsafe(32)}{carrying and '~'}{carrying}"
+    store_session(site, digest(secret), account, SESSION_LIFETIME)
+    return secret
 
+
+def store_session(site: Site, secret_digest: str, account: Account | None, lifetime: int) -> None:
     def store(tx: Tx) -> None:
         current = account and accounts.get(tx, account.id)
         if account and (current is None or current.password_hash != account.password_hash):
             raise Refusal(Code.UNAUTHENTICATED, _WRONG)  # it changed while the old one was being checked
-        accounts.add_session(
-            tx, digest(secret), account.id if account else None, clock.now(), SESSION_LIFETIME
-        )
+        accounts.add_session(tx, secret_digest, account.id if account else None, clock.now(), lifetime)
 
     site.db.write(store)
-    return secret
 
 
 def resume(site: Site, secret: str) -> Actor | str:

@@ -6,14 +6,13 @@ It is stored with the account's console sessions, and so ends as they do: with t
 import secrets
 from dataclasses import replace
 
-from vetka.auth.accounts import actor_of, check_password
+from vetka.auth.accounts import actor_of, check_password, store_session
 from vetka.auth.api_tokens import BAD_TOKEN
 from vetka.domain import clock
 from vetka.domain.actors import Actor
 from vetka.domain.errors import Code, Refusal
 from vetka.site import Site
 from vetka.store import accounts
-from vetka.store.sql import Tx
 
 PREFIX = "vb_"
 LIFETIME = clock.HOUR
@@ -22,13 +21,7 @@ LIFETIME = clock.HOUR
 def sign_in(site: Site, email: str, password: str, network: str | None) -> str:
     account = check_password(site, email, password, network)
     token = PREFIX + secrets.token_urlsafe(32)
-
-    def store(tx: Tx) -> None:
-        if accounts.get(tx, account.id) != account:  # it changed while the password was being checked
-            raise Refusal(Code.UNAUTHENTICATED, BAD_TOKEN)
-        accounts.add_session(tx, _digest(site, token), account.id, clock.now(), LIFETIME)
-
-    site.db.write(store)
+    store_session(site, _digest(site, token), account, LIFETIME)
     return token
 
 
