@@ -68,13 +68,14 @@ def import_legacy(
     options = Options(source, file, site, target, map_file, encoding, date_format, timezone)
     if source == "vetka" and (owners or options != Options(source, file)):
         fail("--source=vetka restores a site as it was, and takes only --dry-run and --json.")
+    config = Config.load()
     with progress_bars() as step:
         if source == "vetka":
-            report = _restore(file, dry_run, step)
+            report = _restore(config, file, dry_run, step)
         else:
-            report = _import(options, owners or [], dry_run, step)
+            report = _import(config, options, owners or [], dry_run, step)
     gc.freeze()  # or the interpreter would look through everything as it exits
-    report.notes += _foreign_hosts(Config.load(), report)
+    report.notes += _foreign_hosts(config, report)
     if as_json:
         for note in report.notes:
             say(printable(note))
@@ -83,25 +84,22 @@ def import_legacy(
         _print_report(report, dry_run)
 
 
-def _import(options: "Options", owners: list[str], dry_run: bool, step: Step) -> "Report":
-    from vetka.config import Config
+def _import(config: "Config", options: "Options", owners: list[str], dry_run: bool, step: Step) -> "Report":
     from vetka.importing.loader import load
     from vetka.importing.preparing import prepared
 
-    config = Config.load()
     with prepared(options, step("Reading")) as (stage, report), _opened(config, dry_run) as site:
         on_progress = step("Comparing" if dry_run else "Importing")
         load(site, OPERATOR, stage, report, owners=owners, dry_run=dry_run, on_progress=on_progress)
     return report
 
 
-def _restore(file: Path, dry_run: bool, step: Step) -> "Report":
-    from vetka.config import Config
+def _restore(config: "Config", file: Path, dry_run: bool, step: Step) -> "Report":
     from vetka.importing.export_file import ExportFile
     from vetka.importing.restoring import restore
 
     export = ExportFile(file)
-    with _opened(Config.load(), dry_run) as site:
+    with _opened(config, dry_run) as site:
         return restore(site, OPERATOR, export, dry_run=dry_run, on_progress=step("Restoring"))
 
 
