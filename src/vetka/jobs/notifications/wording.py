@@ -7,6 +7,7 @@ from gettext import NullTranslations
 from typing import NamedTuple
 
 from vetka.domain.notices import Notice
+from vetka.domain.targets import URL
 from vetka.i18n import translations
 from vetka.site import Site
 
@@ -100,7 +101,7 @@ def _the_rest(words: NullTranslations, count: int) -> list[str]:
 
 def _place(notice: Notice) -> str:
     untitled = notice.commentable_id
-    if notice.commentable_type != "url":
+    if notice.commentable_type != URL:
         untitled = f"{notice.commentable_type} {untitled}"
     return _shortened(" ".join((notice.title or untitled).split()), _TITLE)
 

@@ -65,7 +65,7 @@ class Props:
     base: str
     locale: str
     config: Config | None = None
-    """For the parts that other features include. The gallery has none."""
+    """Without it, as in the gallery, the block offers no sign-in, mail or live updates."""
     query: Part = field(default_factory=Part)
     typed: Typed = field(default_factory=Typed)
     notice: str = ""

@@ -116,7 +116,6 @@ def author_filter(row: StaffComment) -> str | None:
 
 
 def filters(locale: str) -> dict[str, Callable[..., Any]]:
-    """Babel's locale data would do numbers and dates too, for 6 MiB of each worker's memory."""
     translate = translations(locale).gettext
     separator = "," if locale == "en" else "\N{NO-BREAK SPACE}"
 
