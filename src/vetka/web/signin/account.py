@@ -4,15 +4,12 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 from starlette.responses import HTMLResponse, Response
 
-from vetka.actions.privacy.forget import Forgotten, forget
+from vetka.actions.privacy.forget import forget
+from vetka.actions.privacy.own_requests import count_own_request
 from vetka.actions.privacy.people import oneself
-from vetka.actions.unit import Unit, perform
 from vetka.auth import bearer
-from vetka.domain import clock
-from vetka.domain.actors import Actor
-from vetka.domain.errors import Code, Refusal
+from vetka.domain.errors import Code
 from vetka.reading.personal import export_person
-from vetka.site import Site
 from vetka.web.call import Call, CurrentCall
 from vetka.web.identity import CurrentUser
 from vetka.web.json_api import One, json_router, one
@@ -36,14 +33,14 @@ class Erased(BaseModel):
     responses=_REFUSALS,
 )
 async def download_own_data(call: CurrentCall, actor: CurrentUser) -> Response:
-    await call.write(_count_request, call.site, actor)
+    await call.write(count_own_request, call.site, actor)
     return one(await call.read(export_person, call.site, actor, oneself(actor)))
 
 
 @_api.delete("/data", summary="Erase one's own data", response_model=One[Erased], responses=_REFUSALS)
 async def erase_own_data(call: CurrentCall, actor: CurrentUser) -> Response:
-    await call.write(_count_request, call.site, actor)
-    done: Forgotten = await call.write(forget, call.site, actor, oneself(actor))
+    await call.write(count_own_request, call.site, actor)
+    done = await call.write(forget, call.site, actor, oneself(actor))
     return one({"deleted": done.deleted, "kept": len(done.kept)})
 
 
@@ -68,15 +65,3 @@ async def account_controls(call: CurrentCall, actor: CurrentUser) -> Response:
 
 def _token(call: Call) -> str:
     return (call.header("authorization") or "").partition(" ")[2].strip()
-
-
-def _count_request(site: Site, actor: Actor) -> None:
-    """Both requests are heavy. Staff and machines are managed in the console instead."""
-    if actor.role:
-        raise Refusal(Code.FORBIDDEN)
-
-    def count(unit: Unit) -> None:
-        unit.throttle("own data", actor.sender, 10, clock.HOUR)
-        unit.throttle("own data", f"network:{actor.network}", 20, clock.HOUR)  # accounts cost nothing
-
-    perform(site, count)
