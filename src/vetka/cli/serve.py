@@ -49,7 +49,7 @@ def serve(
             http="vetka.web.connections:BoundedConnection",
             ws="none",
             lifespan="on",
-            log_level="warning",
+            log_level="error",  # any client can cause its warnings, which are not JSON
             access_log=False,  # it would hold network addresses
             proxy_headers=False,  # the gateway reads them, by VETKA_TRUSTED_PROXIES
             server_header=False,
