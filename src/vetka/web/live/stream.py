@@ -35,7 +35,10 @@ class EventStream(Response):
         site = self._call.site
         network = site.part(Seats).admit(client_address(self._call))
         await send({"type": "http.response.start", "status": 200, "headers": _HEADERS})
-        self._call.sequel = partial(_hold_open, site, network, self._place)
+        if self._call.scope["method"] == "HEAD":  # the client will reuse the connection
+            await send({"type": "http.response.body"})
+        else:
+            self._call.sequel = partial(_hold_open, site, network, self._place)
 
 
 async def _hold_open(site: Site, network: str, place: Place, receive: Receive, send: Send) -> None:
