@@ -71,7 +71,8 @@ def test_a_head_is_held_back_only_when_a_body_follows(busy_server):
     assert whole.json()["meta"]["total"] == 300
     assert api.get(page, headers={"If-None-Match": whole.headers["etag"]}).status_code == 304
     bare = api.head("/no-such-page")
-    assert (bare.status_code, bare.content) == (404, b"") and int(bare.headers["content-length"]) > 0
+    assert (bare.status_code, bare.content) == (404, b"")
+    assert int(bare.headers["content-length"]) > 0
     assert api.get(page).content == whole.content
 
 

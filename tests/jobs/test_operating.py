@@ -100,6 +100,7 @@ def test_notify_test_tries_each_channel_and_says_what_failed(cli, mailbox, recei
         ({"smtp_url": "mail.example.org", "mail_from": "a@example.org"}, "VETKA_SMTP_URL"),
         ({"smtp_url": "https://mail.example.org:25", "mail_from": "a@example.org"}, "VETKA_SMTP_URL"),
         ({"smtp_url": "smtp://user:pass/word@mail.example.org"}, "VETKA_SMTP_URL"),
+        ({"smtp_url": "smtp://user:%D1%8F@mail.example.org"}, "VETKA_SMTP_URL"),
         ({"smtp_url": "smtp://mail.example.org"}, "VETKA_MAIL_FROM"),
         ({"webhook_url": "example.org/hook", "webhook_secret": WEBHOOK_SECRET}, "VETKA_WEBHOOK_URL"),
         ({"webhook_url": "https://example.org/hook"}, "VETKA_WEBHOOK_SECRET"),

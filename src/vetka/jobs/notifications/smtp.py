@@ -37,6 +37,9 @@ class Mailer:
                 "VETKA_SMTP_URL must look like smtp+starttls://user:password@host:587 (or smtp://, smtps://),"
                 " with the user and password percent-encoded"
             ) from None
+        self._login = unquote(self._url.username or ""), unquote(self._url.password or "")
+        if not all(map(str.isascii, self._login)):  # all that smtplib can send
+            raise SetupError("VETKA_SMTP_URL must have a user and password in ASCII")
         name, address = parseaddr(site.config.mail_from or "")
         try:
             self.sender = _mailbox(address, name)
@@ -95,7 +98,7 @@ class Mailer:
         if self._url.scheme == "smtp+starttls":
             server.starttls(context=ssl.create_default_context())
         if self._url.username:
-            server.login(unquote(self._url.username), unquote(self._url.password or ""))
+            server.login(*self._login)
 
 
 def _mailbox(address: str, name: str = "") -> Address:
