@@ -1,1 +1,1 @@
-"""One file for each write. An action checks permission, and is all or nothing."""
+"""One file for each write. An action checks permission. Only long work takes several transactions."""

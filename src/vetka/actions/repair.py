@@ -78,12 +78,12 @@ def _rebuild(target_id: int, unit: Unit) -> None:
     if target is None:
         return  # the thread's name is lost, and nothing here can derive it
     stored = {row.id: row for row in checks.thread(unit.tx, target_id)}
-    unsettled = (Change(None, row._replace(in_tree=False, reply_count=0)) for row in _replaced(stored))
+    unsettled = (Change(None, row._replace(in_tree=False, reply_count=0)) for row in _placed_anew(stored))
     comments.save(unit.tx, [Change(stored[new.id], new) for _, new in settle(unsettled, lambda ids: ())])
     unit.touch(target_id, sum(row.is_approved for row in stored.values()) - target.total)
 
 
-def _replaced(stored: dict[str, Comment]) -> Iterable[Comment]:
+def _placed_anew(stored: dict[str, Comment]) -> Iterable[Comment]:
     """Each comment under its parent. An orphan becomes a root, and so does one comment of each loop."""
     replies = defaultdict(list)
     for row in stored.values():

@@ -1,1 +1,1 @@
-"""Spam filters: the protocol that hosts can implement, the built-in filter, and Akismet."""
+"""The verdict on a submission: bans, the built-in filter, a host's own, and Akismet."""

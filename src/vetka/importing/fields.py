@@ -56,9 +56,6 @@ def getter(source: Source) -> Getter:
 
 
 def _first_of(choices: list[Getter]) -> Getter:
-    if not choices:
-        return lambda _: ""
-
     def get(fields: dict[str, str]) -> str:
         for choice in choices:
             if value := choice(fields):

@@ -35,7 +35,7 @@ _SESSION = Statement(
 _END_SESSION = Statement(delete(sessions).where(_s.digest == param("digest")))
 _END_SESSIONS = Statement(delete(sessions).where(_s.account_id == param("id")))
 _END_EXPIRED = Statement(delete(sessions).where(_s.expires_at <= param("now")))
-_END_UNOWNED = Statement(delete(sessions).where(_s.digest.startswith(param("prefix"))))
+_END_STARTING = Statement(delete(sessions).where(_s.digest.startswith(param("prefix"))))
 
 
 def add(tx: Tx, account: Account) -> None:
@@ -85,4 +85,4 @@ def end_sessions(tx: Tx, account_id: str) -> None:
 
 
 def end_sessions_starting(tx: Tx, prefix: str) -> None:
-    tx.run(_END_UNOWNED, prefix=prefix)
+    tx.run(_END_STARTING, prefix=prefix)

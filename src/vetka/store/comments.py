@@ -1,4 +1,4 @@
-"""Whole comment rows. Only `actions.tree` writes them, which keeps all that is derived in step."""
+"""Whole comment rows. Repairs aside, only `actions.tree` saves them, which keeps what is derived in step."""
 
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache

@@ -9,10 +9,10 @@ from vetka.domain.cursors import Position
 S = TypeVar("S", bound=Select[*tuple[Any, ...]])
 
 
-def by_time(query: S, table: FromClause, after: Position | None, limit: int, *, oldest: bool = False) -> S:
-    """The page beyond `after`, newest first unless `oldest`."""
+def by_time(query: S, table: FromClause, after: Position | None, limit: int) -> S:
+    """The page beyond `after`, newest first."""
     columns = table.c.created_at, table.c.id
     if after:
         row, held = tuple_(*columns), tuple_(literal(after.created_at, BigInteger), literal(after.id))
-        query = query.where(row > held if oldest else row < held)
-    return query.order_by(*(column if oldest else column.desc() for column in columns)).limit(limit)
+        query = query.where(row < held)
+    return query.order_by(*(column.desc() for column in columns)).limit(limit)

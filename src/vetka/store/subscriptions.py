@@ -29,7 +29,6 @@ _in_source = _s.target_id == param("source")
 _kept = subscriptions.alias("kept")
 
 _FIND = Statement(select(subscriptions).where(_this))
-_OF_AUTHOR = Statement(select(subscriptions).where(_its_author).order_by(_s.target_id))
 _OF_THREAD = Statement(
     select(subscriptions)
     .where(_s.target_id == param("target_id"), _s.author_id > param("after"))
@@ -58,10 +57,6 @@ _ANNOUNCE = insertion(announced)
 def find(tx: Tx, target_id: int, author_id: int) -> Subscription | None:
     row = tx.row(_FIND, target_id=target_id, author_id=author_id)
     return row and Subscription(*row)
-
-
-def of_author(tx: Tx, author_id: int) -> list[Subscription]:
-    return [Subscription(*row) for row in tx.rows(_OF_AUTHOR, author_id=author_id)]
 
 
 def of_thread(tx: Tx, target_id: int, after: int, limit: int) -> list[Subscription]:
