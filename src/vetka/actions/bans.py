@@ -121,7 +121,7 @@ def _subject(site: Site, tx: Tx, whom: Whom) -> _Subject:
     if comment.is_staff:
         raise invalid("comment_id", N_("Staff cannot be banned."))
     if whom.kind == "user" and comment.author_id:
-        author = authors.by_ids(tx, [comment.author_id])[comment.author_id]
+        author = authors.get(tx, comment.author_id)
         return _Subject(banned_user_digest(site, author.issuer, author.subject), author.name, author.id)
     if whom.kind == "email" and comment.guest_email:
         return _by_email(site, comment.guest_email)

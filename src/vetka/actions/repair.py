@@ -42,7 +42,7 @@ def index_comments(site: Site, ids: Iterable[str]) -> None:
 
 
 def drop_stale_terms(site: Site, seqs: list[int]) -> None:
-    perform(site, lambda unit: checks.drop_terms(unit.tx, seqs))
+    perform(site, lambda unit: search.remove(unit.tx, seqs))
 
 
 def recount_votes(site: Site) -> None:

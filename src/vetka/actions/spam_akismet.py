@@ -39,7 +39,7 @@ def _undecided(tx: Tx, comment_id: str) -> Comment | None:
 
 def _described(site: Site, tx: Tx, comment: Comment) -> dict[str, str | None]:
     target = targets.get(tx, comment.target_id)
-    author = authors.by_ids(tx, [comment.author_id])[comment.author_id] if comment.author_id else None
+    author = authors.get(tx, comment.author_id) if comment.author_id else None
     return {
         "blog": next(iter(site.config.sites), site.config.base_url or target.link),
         "permalink": target.link,

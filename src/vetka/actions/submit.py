@@ -236,8 +236,7 @@ def _repeat(
         rank=0,
         pinned_at=None,
     )
-    author_id = comment.author_id
-    name = authors.by_ids(unit.tx, [author_id])[author_id].name if author_id else candidate.name
+    name = authors.get(unit.tx, comment.author_id).name if comment.author_id else candidate.name
     return _submitted(unit.site, first, name, locale)
 
 

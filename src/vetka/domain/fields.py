@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from pydantic_core import ErrorDetails
 
 from vetka.domain.errors import N_, Code, Refusal
-from vetka.domain.text import clean_name, is_plain_address
+from vetka.domain.text import MAX_ADDRESS_LENGTH, clean_name, is_plain_address
 
 NOT_AN_ADDRESS = N_("Enter an email address such as name@example.org.")
 REQUIRED = N_("This field is required.")
@@ -57,7 +57,9 @@ def _name(text: str) -> str:
     return name
 
 
-Email = Annotated[str, Field(max_length=254, examples=["name@example.org"]), AfterValidator(_email)]
+Email = Annotated[
+    str, Field(max_length=MAX_ADDRESS_LENGTH, examples=["name@example.org"]), AfterValidator(_email)
+]
 Link = Annotated[str, Field(max_length=2000, examples=["https://example.org/"]), AfterValidator(_link)]
 Name = Annotated[str, Field(max_length=255), AfterValidator(_name)]
 Line = Annotated[str, Field(pattern=r"^[^\x00-\x1f\x7f]*$")]

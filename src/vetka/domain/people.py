@@ -6,6 +6,7 @@ from typing import Self
 from vetka.domain.actors import HOST
 from vetka.domain.comments import email_key
 from vetka.domain.errors import N_, Code, Refusal, invalid
+from vetka.domain.fields import NOT_AN_ADDRESS
 from vetka.domain.ids import parse_id
 
 
@@ -33,7 +34,7 @@ class Selector:
         ids = [parse_id(text.strip()) for text in comment_ids if text.strip()]
         # An old import may hold addresses that a form would refuse, so this check is looser than a form's.
         if address and not ("@" in address and address.isprintable()):
-            raise invalid("email", N_("Enter an email address such as name@example.org."))
+            raise invalid("email", NOT_AN_ADDRESS)
         if not subject.isprintable():
             raise invalid("user_id", N_("This value is not valid."))
         if None in ids:

@@ -106,7 +106,7 @@ class Batch:
         if is_forgotten := self._people.is_forgotten(row):
             self._note(row, "PERSON_FORGOTTEN")
             row = row._replace(status="deleted")
-        signature = merging.NOBODY if row.status == "deleted" else self._people.signature(self._unit.tx, row)
+        signature = self._people.signature(self._unit.tx, row)
         comment = merging.new_comment(row, next(self._seqs), home, parent, signature)
         if is_forgotten:
             comment = comment.anonymised(self._unit.now)
@@ -126,9 +126,7 @@ class Batch:
     ) -> None:
         old = new = self._comments[link.comment_id]
         if not (merging.is_final(old) or self._people.is_forgotten(row)):
-            signature = (
-                merging.NOBODY if row.status == "deleted" else self._people.signature(self._unit.tx, row)
-            )
+            signature = self._people.signature(self._unit.tx, row)
             new = merging.updated(old, row, link.source_status, signature, held=home.held)
         if new is not old:
             self.changes.append(Change(old, new))

@@ -7,10 +7,8 @@ from vetka.domain.ids import id_at
 from vetka.domain.paths import MAX_DEPTH
 from vetka.domain.tree import place_for
 from vetka.importing.homes import Home
-from vetka.importing.people import Signature
+from vetka.importing.people import NOBODY, Signature
 from vetka.importing.staging import Staged
-
-NOBODY = Signature(None, None, None, None, is_staff=False)
 
 
 def new_comment(row: Staged, seq: int, home: Home, parent: Comment | None, signature: Signature) -> Comment:

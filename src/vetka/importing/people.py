@@ -27,6 +27,9 @@ class Signature(NamedTuple):
     is_staff: bool
 
 
+NOBODY = Signature(None, None, None, None, is_staff=False)
+
+
 class People:
     def __init__(self, site: Site, owners: Collection[str], *, dry_run: bool) -> None:
         self._site = site
@@ -63,6 +66,8 @@ class People:
 
     def signature(self, tx: Tx, row: Staged) -> Signature:
         """Adds the author to the replica, if the row names a user who is not there yet."""
+        if row.status == "deleted":
+            return NOBODY
         address = email_key(row.email)
         is_staff = False
         if self._owners and (matched := self._owners & {fold(row.name), fold(address)}):

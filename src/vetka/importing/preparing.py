@@ -9,7 +9,7 @@ from pathlib import Path
 
 from vetka.importing.dates import DateReader, Order
 from vetka.importing.files import SourceFile, no_room
-from vetka.importing.mapping import Mapper
+from vetka.importing.mapping import MAX_ID_LENGTH, Mapper
 from vetka.importing.placing import placer
 from vetka.importing.profile import Profile, load_profile
 from vetka.importing.readers import fitting_profile, read_rows
@@ -82,7 +82,7 @@ def _read(file: SourceFile, profile: Profile, mapper: Mapper, stage: Stage) -> R
             try:
                 stage.add_comment(mapper.comment(row, thread_key))
             except BadRow as failure:
-                external_id = mapper.external_id(row)[:255]
+                external_id = mapper.external_id(row)[:MAX_ID_LENGTH]
                 report.skip(row.number, external_id, failure.code, str(failure))
                 if failure.code == "NOT_A_COMMENT" and external_id:
                     stage.add_ping(thread_key, external_id)

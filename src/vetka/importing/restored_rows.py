@@ -17,7 +17,6 @@ from vetka.store import authors, comments, imports, moves, portable, spam_exampl
 from vetka.store.authors import Author
 
 _COMMENT_FIELDS = itemgetter(*Comment._fields)
-_TARGET_DETAILS = ("status", "title", "url", "owner_email", "closed", "opened_at")
 
 
 class Restorer:
@@ -79,7 +78,7 @@ class Restorer:
     def _take_threads(self, unit: Unit, records: list[portable.Record]) -> None:
         known = targets.find_many(unit.tx, [record["key"] for record in records])
         new = {
-            record["key"]: Target(-1, *record["key"], **{name: record[name] for name in _TARGET_DETAILS})
+            record["key"]: Target(-1, *record["key"], **{name: record[name] for name in targets.DESCRIPTION})
             for record in records
             if record["key"] not in known
         }

@@ -78,7 +78,7 @@ def _take_all(site: Site, restorer: Restorer, steps: Iterator[list[Line]]) -> No
 def _finish(actor: Actor, export_id: str, unit: Unit) -> None:
     """Make running workers read the settings, the word lists and the filter's examples again."""
     expire_everything(unit.tx)
-    spam.set_marks(unit.tx, word_lists=spam.marks(unit.tx).word_lists + 1)
+    spam.note_word_list_change(unit.tx)
     spam_examples.note_change(unit.tx)
     unit.audit(actor, _FINISHED, export_id)
 

@@ -15,7 +15,7 @@ from vetka.domain.targets import URL, TargetKey, parse_target, target_key
 from vetka.importing.fields import field_name
 from vetka.importing.files import SourceFile
 from vetka.importing.placing import read_pairs
-from vetka.importing.readers.csv_rows import find_header, read_cells, read_lines
+from vetka.importing.readers.csv_rows import HEADER_WITHIN, find_header, read_cells, read_lines
 from vetka.importing.records import BadFile
 
 _NAMES = {
@@ -25,7 +25,6 @@ _NAMES |= {"type": "commentable_type", "id": "commentable_id"}
 _TRUTH = dict.fromkeys(("true", "yes", "1", "да", "истина"), True)
 _TRUTH |= dict.fromkeys(("false", "no", "0", "нет", "ложь"), False)
 _NEW_NAME = re.compile(r"to\b|new|dest|нов|куда", re.IGNORECASE)
-_HEADER_WITHIN = 50
 _MANGLED_NUMBER = re.compile(r"\d+[.,]0+|\d(?:[.,]\d+)?[Ee]\+\d+")
 
 
@@ -42,8 +41,7 @@ def read_targets(path: Path, encoding: str | None = None) -> list[tuple[TargetKe
         try:
             found.append(_target(row))
         except Refusal as refusal:
-            faults = " ".join(f"{name}: {errors[0]}" for name, errors in refusal.field_errors().items())
-            raise BadFile(f"{path}, {where}: {faults}") from None
+            raise BadFile(f"{path}, {where}: {refusal}") from None
     if not found:
         raise BadFile(f"{path} lists no targets.")
     return found
@@ -97,7 +95,7 @@ def _json_rows(file: SourceFile) -> Iterator[tuple[str, dict[str, Any]]]:
 
 def _csv_rows(file: SourceFile) -> Iterator[tuple[str, dict[str, Any]]]:
     lines = read_lines(file)
-    top = list(islice(lines, _HEADER_WITHIN))
+    top = list(islice(lines, HEADER_WITHIN))
     above, delimiter, header = find_header(top, set(_NAMES))
     names = [_NAMES.get(field_name(cell)) for cell in header]
     if not {"commentable_id", "url"}.intersection(names):

@@ -1,6 +1,6 @@
 """What the block shows of a thread: a page of roots, or one comment with its ancestors."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple, Self
@@ -131,4 +131,9 @@ def _walk(nodes: list[Node]) -> Iterator[Node]:
 
 def _answered(tx: Tx, nodes: Iterable[Node]) -> dict[str, Node]:
     ids = {node.reply_to_id for node in nodes if node.reply_to_id and node.reply_to_id != node.parent_id}
+    return shown_by_id(tx, ids)
+
+
+def shown_by_id(tx: Tx, ids: Collection[str]) -> dict[str, Node]:
+    """Those of the comments whose text and author the public can see."""
     return {node.id: node for node in tree.by_ids(tx, ids) if not node.is_placeholder} if ids else {}

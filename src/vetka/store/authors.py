@@ -47,6 +47,10 @@ def by_ids(tx: Tx, ids: Collection[int]) -> dict[int, Author]:
     return {row[0]: Author(*row) for row in tx.rows(_BY_IDS, ids=ids)}
 
 
+def get(tx: Tx, author_id: int) -> Author:
+    return by_ids(tx, [author_id])[author_id]
+
+
 def create(tx: Tx, author: Author) -> Author:
     return author._replace(id=tx.value(_CREATE, **author._asdict()))
 

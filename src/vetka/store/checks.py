@@ -1,14 +1,14 @@
 """Queries that look for damage. They scan whole tables, so only `vetka doctor` runs them."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from sqlalchemy import Index, delete, exists, func, select, text, update
+from sqlalchemy import Index, exists, func, select, text, update
 
 from vetka.domain.comments import Comment
 from vetka.store.comments import COLUMNS
 from vetka.store.migrations import engine_on
-from vetka.store.sql import Statement, Tx, one_of, param, word
+from vetka.store.sql import Statement, Tx, param, word
 from vetka.store.tables import whole_schema
 from vetka.store.tables.comments import comments, targets
 from vetka.store.tables.outbox import outbox
@@ -89,7 +89,6 @@ _UNWIPED = Statement(
 )
 _UNINDEXED = Statement(select(_c.id).where(_has_text, ~exists().where(search.c.rowid == _c.seq)))
 _STALE_TERMS = Statement(select(search.c.rowid).where(~exists().where(_c.seq == search.c.rowid, _has_text)))
-_DROP_TERMS = Statement(delete(search).where(one_of(search.c.rowid, "seqs")))
 _OVERDUE = Statement(select(outbox.c.channel).where(outbox.c.due_at < param("before")))
 _THREAD = Statement(select(*COLUMNS).where(_c.target_id == param("id")).order_by(_c.created_at, _c.id))
 
@@ -166,13 +165,9 @@ def unindexed(tx: Tx) -> list[str]:
     return tx.column(_UNINDEXED)
 
 
-def stale_terms(tx: Tx) -> list[Any]:
+def stale_terms(tx: Tx) -> list[int]:
     """Row numbers in the search index for which there is no text."""
     return tx.column(_STALE_TERMS)
-
-
-def drop_terms(tx: Tx, seqs: list[int]) -> None:
-    tx.run(_DROP_TERMS, seqs=seqs)
 
 
 def overdue_jobs(tx: Tx, before: int) -> list[str]:

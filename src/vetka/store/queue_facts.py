@@ -1,9 +1,10 @@
 """What moderators see around a comment, and of the queue as a whole."""
 
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from sqlalchemy import func, select
 
+from vetka.domain.comments import Status
 from vetka.store import tallies
 from vetka.store.sql import Statement, Tx, param, word
 from vetka.store.tables.comments import comments
@@ -26,7 +27,7 @@ _RECENT = Statement(
     select(
         func.count(), func.count().filter(_c.status == word("rejected")), func.count().filter(_c.is_spam)
     ).where(
-        _c.status.in_([word(status) for status in ("pending", "approved", "rejected", "deleted")]),
+        _c.status.in_([word(status) for status in get_args(Status)]),
         _c.created_at > param("since"),
     )
 )

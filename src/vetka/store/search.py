@@ -55,11 +55,15 @@ def add(tx: Tx, rows: Iterable[Comment]) -> None:
         tx.defer(_ADD, rowid=seq, terms=terms)
 
 
+def remove(tx: Tx, seqs: Sequence[int]) -> None:
+    tx.run_deferred()  # or an entry that is still waiting would go in afterwards
+    tx.run(_REMOVE, seqs=seqs)
+
+
 def follow(tx: Tx, changes: Sequence[Change]) -> None:
     """Keep the index in step with changed texts."""
     if stale := [old.seq for old, new in changes if old is not None and old.body != new.body]:
-        tx.run_deferred()
-        tx.run(_REMOVE, seqs=stale)
+        remove(tx, stale)
     add(tx, [new for old, new in changes if old is None or old.body != new.body])
 
 

@@ -64,6 +64,10 @@ def word_lists(tx: Tx) -> dict[ListName, list[str]]:
 def save_word_list(tx: Tx, name: ListName, entries: Sequence[str]) -> None:
     tx.run(_CLEAR_WORDS, list=name)
     tx.run_many(_ADD_WORD, ({"list": name, "position": n, "entry": e} for n, e in enumerate(entries)))
+    note_word_list_change(tx)
+
+
+def note_word_list_change(tx: Tx) -> None:
     set_marks(tx, word_lists=marks(tx).word_lists + 1)
 
 

@@ -16,7 +16,7 @@ THE_SITE = site.c.id == literal_column("1")
 """Until it has statistics, PostgreSQL takes the table for a thousand rows, and may scan what joins it."""
 COLUMNS = [targets.c[name] for name in Target._fields]
 
-_DESCRIPTION = ("status", "title", "url", "owner_email", "closed", "opened_at")
+DESCRIPTION = ("status", "title", "url", "owner_email", "closed", "opened_at")
 
 _FIND = Statement(
     select(site.c.settings_version, *COLUMNS)
@@ -27,10 +27,10 @@ _FIND_MANY = Statement(
     select(NAMED.c.name, *COLUMNS).join_from(NAMED, targets, RESOLVED).where(one_of(NAMED.c.name, "names"))
 )
 _BY_IDS = Statement(select(*COLUMNS).where(one_of(targets.c.id, "ids")))
-_NEW = ("name", "commentable_type", "commentable_id", *_DESCRIPTION)
+_NEW = ("name", "commentable_type", "commentable_id", *DESCRIPTION)
 _CREATE = Statement(insert(targets).values(params(*_NEW)).returning(targets.c.id))
 _CREATE_MANY = insertion(targets, *_NEW)
-_DESCRIBE = Statement(update(targets).where(targets.c.id == param("id")).values(params(*_DESCRIPTION)))
+_DESCRIBE = Statement(update(targets).where(targets.c.id == param("id")).values(params(*DESCRIPTION)))
 _advancing = (
     update(targets)
     .values(version=param("version"), total=targets.c.total + param("gain"))

@@ -10,13 +10,13 @@ from vetka.importing.profile import Profile
 from vetka.importing.records import MAX_VALUE_BYTES, BadFile, BadRow, Row
 
 _DELIMITERS = ",;\t|"
-_HEADER_WITHIN = 50
+HEADER_WITHIN = 50
 
 
 def read_csv(file: SourceFile, profile: Profile, notes: list[str]) -> Iterator[Row]:
     wanted = {field_name(name) for name in profile.comments.names()}
     lines = read_lines(file)
-    top = list(islice(lines, _HEADER_WITHIN))
+    top = list(islice(lines, HEADER_WITHIN))
     above, delimiter, header = find_header(top, wanted)
     names = [field_name(cell) for cell in header]
     _check_header(file, profile, names, wanted)
