@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from vetka.actions import tree
-from vetka.actions.submit import fill_title
+from vetka.actions.targets import fill_title
 from vetka.actions.unit import Unit, perform
 from vetka.domain.actors import Actor, Permission
 from vetka.domain.comments import Change, Comment, Status

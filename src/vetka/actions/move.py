@@ -15,7 +15,7 @@ from vetka.domain.actors import Actor, Permission
 from vetka.domain.comments import Change
 from vetka.domain.errors import Refusal, SetupError
 from vetka.domain.events import thread_changed
-from vetka.domain.targets import URL, Target, TargetKey, target_key
+from vetka.domain.targets import UNPLACED, URL, Target, TargetKey, target_key
 from vetka.domain.urls import normal_url
 from vetka.site import Site
 from vetka.store import comments, moves, targets
@@ -23,9 +23,6 @@ from vetka.store.tree import pinned
 
 Outcome = Literal["moved", "merged", "unchanged", "refused"]
 Pair = tuple[TargetKey, TargetKey]
-
-UNPLACED = "unplaced"
-"""The type of targets that hide imported comments only because their page is unknown. A move shows them."""
 
 _MOVES_IN_WRITE = 50
 

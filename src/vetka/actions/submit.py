@@ -9,7 +9,7 @@ import orjson
 from vetka.actions import tree
 from vetka.actions.authors import remember
 from vetka.actions.resolving import ask_resolvers, published
-from vetka.actions.targets import put_target
+from vetka.actions.targets import fill_title
 from vetka.actions.unit import Unit, perform
 from vetka.antispam import akismet_job
 from vetka.antispam.screening import screen, text_hash
@@ -165,14 +165,6 @@ def _store(
         akismet_job.enqueue(site, tx, comment, actor)
     unit.emit(CommentSubmitted(comment.id, *target.key, status))
     return _submitted(site, comment, name, locale)._replace(outcome="spam" if comment.is_spam else status)
-
-
-def fill_title(unit: Unit, comment: Comment) -> None:
-    """A visitor's word for the page's title is taken only with their approved comment."""
-    if comment.page_title and comment.is_approved:
-        target = targets.get(unit.tx, comment.target_id)
-        if not target.title:
-            put_target(unit, target.key, {"title": comment.page_title})
 
 
 def _open_target(unit: Unit, key: TargetKey, settings: Settings) -> Target:

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field
 from vetka.actions.batches import batches, perform_in_turn
 from vetka.actions.unit import Unit
 from vetka.domain.actors import Actor, Permission
+from vetka.domain.comments import Comment
 from vetka.domain.fields import BLANK_AS_NONE, Email, Form, Link
 from vetka.domain.targets import MAX_TITLE_LENGTH, Target, TargetKey, TargetStatus
 from vetka.domain.text import clean_name
@@ -75,6 +76,14 @@ def _put_batch(batch: list[tuple[TargetKey, Details]], unit: Unit) -> list[tuple
 
 def put_target(unit: Unit, key: TargetKey, details: Details) -> Target:
     return _put(unit, key, targets.find(unit.tx, key), details)
+
+
+def fill_title(unit: Unit, comment: Comment) -> None:
+    """A visitor's word for the page's title is taken only with their approved comment."""
+    if comment.page_title and comment.is_approved:
+        target = targets.get(unit.tx, comment.target_id)
+        if not target.title:
+            put_target(unit, target.key, {"title": comment.page_title})
 
 
 def _put(unit: Unit, key: TargetKey, old: Target | None, details: Details) -> Target:

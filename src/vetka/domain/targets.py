@@ -12,6 +12,8 @@ from vetka.domain.urls import normal_url
 
 URL = "url"
 POST = "post"
+UNPLACED = "unplaced"
+"""The type of targets that hide imported comments only because their page is unknown. A move shows them."""
 MAX_TITLE_LENGTH = 500
 MAX_URL_LENGTH = 2000
 

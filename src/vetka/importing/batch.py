@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import count
 
-from vetka.actions.move import UNPLACED
 from vetka.actions.unit import Unit
 from vetka.domain.comments import Change, Comment
+from vetka.domain.targets import UNPLACED
 from vetka.importing import merging
 from vetka.importing.homes import Home
 from vetka.importing.people import People

@@ -46,7 +46,7 @@ class People:
         """Call it in each batch's transaction, as people may be forgotten while an import runs."""
         subjects = {row.user_id for row in batch} - {""}
         addresses = {email_key(row.email) for row in batch} - {""}
-        self._users = imports.users(tx, HOST, subjects) if subjects else {}
+        self._users = authors.ids_by_subject(tx, HOST, subjects) if subjects else {}
         candidates = {address: self._verified[address] for address in addresses & self._verified.keys()}
         present = authors.by_ids(tx, list(candidates.values())) if candidates else {}
         self._accounts = {address: found for address, found in candidates.items() if found in present}

@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from vetka.actions.move import UNPLACED
 from vetka.domain.errors import Refusal
-from vetka.domain.targets import MAX_TITLE_LENGTH, URL, TargetKey, parse_target, target_key
+from vetka.domain.targets import MAX_TITLE_LENGTH, UNPLACED, URL, TargetKey, parse_target, target_key
 from vetka.domain.urls import normal_url
 from vetka.importing.files import SourceFile
 from vetka.importing.readers.csv_rows import read_cells, read_lines

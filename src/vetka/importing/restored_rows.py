@@ -13,7 +13,7 @@ from vetka.domain.tree import place_for
 from vetka.domain.urls import site_of
 from vetka.importing.export_file import Line
 from vetka.importing.report import Report
-from vetka.store import authors, comments, imports, moves, portable, spam_examples, targets
+from vetka.store import authors, comments, moves, portable, spam_examples, targets
 from vetka.store.authors import Author
 
 _COMMENT_FIELDS = itemgetter(*Comment._fields)
@@ -97,7 +97,7 @@ class Restorer:
             self._take_users(unit, issuer, users)
 
     def _take_users(self, unit: Unit, issuer: str, users: list[Author]) -> None:
-        known = imports.users(unit.tx, issuer, [user.subject for user in users])
+        known = authors.ids_by_subject(unit.tx, issuer, [user.subject for user in users])
         unknown = {user_digest(unit.site, issuer, u.subject): u for u in users if u.subject not in known}
         for digest, at in authors.forgotten_at(unit.tx, unknown).items():
             if unknown[digest].as_of <= at:
@@ -105,8 +105,8 @@ class Restorer:
         if self.dry_run:
             known |= {user.subject: -1 for user in unknown.values()}
         else:
-            portable.add_authors(unit.tx, unknown.values())
-            known |= imports.users(unit.tx, issuer, [user.subject for user in unknown.values()])
+            authors.create_many(unit.tx, unknown.values())
+            known |= authors.ids_by_subject(unit.tx, issuer, [user.subject for user in unknown.values()])
         for user in users:
             if user.subject in known:
                 self._numbers["authors"][user.id] = known[user.subject]

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from hashlib import blake2b
 from typing import NamedTuple
 
-from vetka.actions.move import UNPLACED
-from vetka.domain.targets import URL, TargetKey
+from vetka.domain.targets import UNPLACED, URL, TargetKey
 from vetka.importing.forest import Forest
 from vetka.importing.placing import Page, Placer, host_of
 from vetka.importing.records import Author, BadRow, Comment, SourceStatus, Thread

@@ -24,6 +24,11 @@ _FIND = Statement(
     select(authors).where(authors.c.issuer == param("issuer"), authors.c.subject == param("subject"))
 )
 _BY_IDS = Statement(select(authors).where(one_of(authors.c.id, "ids")))
+_IDS = Statement(
+    select(authors.c.subject, authors.c.id).where(
+        authors.c.issuer == param("issuer"), one_of(authors.c.subject, "subjects")
+    )
+)
 _CREATE = Statement(insert(authors).values(params(*Author._fields[1:])).returning(authors.c.id))
 _SAVE = Statement(
     update(authors)
@@ -51,8 +56,18 @@ def get(tx: Tx, author_id: int) -> Author:
     return by_ids(tx, [author_id])[author_id]
 
 
+def ids_by_subject(tx: Tx, issuer: str, subjects: Collection[str]) -> dict[str, int]:
+    """By subject, our row number for each of an issuer's users that has one."""
+    return dict(tx.rows(_IDS, issuer=issuer, subjects=subjects))
+
+
 def create(tx: Tx, author: Author) -> Author:
     return author._replace(id=tx.value(_CREATE, **author._asdict()))
+
+
+def create_many(tx: Tx, users: Collection[Author]) -> None:
+    """Each gets a new row number."""
+    tx.insert_many(authors, Author._fields[1:], [user[1:] for user in users])
 
 
 def save(tx: Tx, author: Author) -> None:

@@ -59,11 +59,6 @@ _FAMILIES = Statement(
 _REPLIES_SINCE = Statement(
     select(_c.id, _c.parent_id).where(_c.seq >= param("seq"), _c.parent_id.is_not(None))
 )
-_USERS = Statement(
-    select(authors.c.subject, authors.c.id).where(
-        authors.c.issuer == param("issuer"), one_of(authors.c.subject, "subjects")
-    )
-)
 _VERIFIED = Statement(
     select(authors.c.email, authors.c.id)
     .where(authors.c.email_verified, authors.c.email.is_not(None))
@@ -143,11 +138,6 @@ def families(tx: Tx, ids: Collection[str]) -> list[tuple[str, str]]:
 
 def replies_since(tx: Tx, seq: int) -> list[tuple[str, str]]:
     return tx.rows(_REPLIES_SINCE, seq=seq)
-
-
-def users(tx: Tx, issuer: str, subjects: Collection[str]) -> dict[str, int]:
-    """By subject, our row number for each of an issuer's users that has one."""
-    return dict(tx.rows(_USERS, issuer=issuer, subjects=subjects))
 
 
 def verified_addresses(tx: Tx) -> dict[str, int]:

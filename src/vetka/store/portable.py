@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import orjson
 from sqlalchemy import Column, Table, func, select, update
 
-from vetka.store.authors import Author, has_forgotten
+from vetka.store.authors import has_forgotten
 from vetka.store.sql import Statement, Tx, one_of, param, params, upsert
 from vetka.store.tables import whole_schema
-from vetka.store.tables.comments import authors, comments, targets
+from vetka.store.tables.comments import comments, targets
 from vetka.store.tables.site import audit, site
 from vetka.store.tables.votes import votes
 
@@ -122,11 +122,6 @@ def is_unused(tx: Tx) -> bool:
 
 def set_secret(tx: Tx, secret_key: str) -> None:
     tx.run(_SET_SECRET, secret_key=secret_key)
-
-
-def add_authors(tx: Tx, users: Collection[Author]) -> None:
-    """Each gets a new row number."""
-    tx.insert_many(authors, Author._fields[1:], [user[1:] for user in users])
 
 
 def seqs(tx: Tx, comment_ids: Collection[str]) -> dict[str, int]:
