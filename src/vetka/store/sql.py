@@ -228,12 +228,15 @@ class Tx:
 
 
 def _without_constants(rows: Collection[Row]) -> tuple[str, Iterator[Row]]:
-    """The SQL of a row's values, and what is left to bind. Most columns are null or zero throughout."""
+    """The SQL of a row's values, and what is left to bind. Most columns are null or one flag throughout.
+
+    Any other constant, such as a thread's number, would make each batch a new statement to prepare.
+    """
     first, *others = zip(*rows, strict=True)
     values, varying = ["?"], [first]
     for column in others:
         value = column[0]
-        if isinstance(value, int | None) and column[-1] == value and column.count(value) == len(column):
+        if value in (None, 0, 1) and column[-1] == value and column.count(value) == len(column):
             values.append("NULL" if value is None else str(int(value)))
         else:
             values.append("?")
