@@ -121,6 +121,14 @@ class TestCommand:
         repaired = cli("doctor", "--repair")
         assert (repaired.returncode, repaired.stdout.splitlines()[-1]) == (0, "No problems remain.")
 
+    def test_invalid_settings_can_be_unset_one_by_one_as_advised(self, cli, site):
+        tamper(site, "INSERT INTO settings VALUES ('', 'max_depth', '-1'), ('post', 'enabled', '7')")
+        assert "vetka settings unset" in cli("doctor").stdout
+        for arguments in (["max_depth"], ["enabled", "--type", "post"]):
+            done = cli("settings", "unset", *arguments)
+            assert done.returncode == 0, done.stderr
+        assert check_up(site, OPERATOR).problems == []
+
     def test_configuration_and_warnings(self, cli, site, ids):
         plant(site, ("url", "https://old.example/page"), [None])
         tamper(site, "UPDATE outbox SET due_at = NULL")

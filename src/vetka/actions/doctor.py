@@ -4,14 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 
-from pydantic import ValidationError
-
 from vetka.actions import repair
 from vetka.domain.actors import Actor, Permission
 from vetka.domain.comments import Comment
 from vetka.domain.findings import Finding
 from vetka.domain.paths import KEY_SIZE, ancestor_id, path_key
-from vetka.domain.settings import Settings
+from vetka.domain.settings import invalid_keys
 from vetka.domain.tree import belongs_in_tree
 from vetka.site import Site
 from vetka.store import checks, migrations, tallies, votes
@@ -117,10 +115,5 @@ def _beyond_repair(tx: Tx) -> Iterator[Finding]:
     yield Finding(
         "REFERENCE", f"Rows refer to others that are missing. {_RESTORE}", list(checks.dangling(tx))
     )
-    keys = []
-    for values in stored_settings(tx).values():
-        try:
-            Settings.model_validate(values)
-        except ValidationError as error:
-            keys += [fault["loc"][0] for fault in error.errors()]
+    keys = [key for values in stored_settings(tx).values() for key in invalid_keys(values)]
     yield Finding("SETTING", "Stored settings are not valid. Use `vetka settings unset`.", keys)

@@ -8,7 +8,7 @@ from vetka.actions.unit import Unit, perform
 from vetka.domain.actors import Actor, Permission
 from vetka.domain.events import thread_changed
 from vetka.domain.fields import refusing_invalid
-from vetka.domain.settings import ALL_TYPES, Settings, SettingsBook, readers_can_tell
+from vetka.domain.settings import ALL_TYPES, Settings, SettingsBook, invalid_keys, readers_can_tell
 from vetka.domain.targets import POST, check_type
 from vetka.site import Site
 from vetka.store import outbox, targets
@@ -51,7 +51,11 @@ def change_settings(
 
 def _book(unit: Unit) -> SettingsBook:
     """Not the site's own book, which must never hold a change that may yet be rolled back."""
-    return SettingsBook(0, stored.stored_settings(unit.tx))
+    by_type = stored.stored_settings(unit.tx)
+    for values in by_type.values():
+        for key in invalid_keys(values):  # or a damaged value would block its own removal
+            del values[key]
+    return SettingsBook(0, by_type)
 
 
 def announce_rest(site: Site, jobs: Sequence[Job]) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from vetka.domain.fields import Email, Link
 from vetka.domain.paths import MAX_DEPTH
@@ -52,6 +52,14 @@ _SHOWN_TO_READERS = (
 def readers_can_tell(old: Settings, new: Settings) -> bool:
     """Whether a public page may look different under the new settings."""
     return any(getattr(old, key) != getattr(new, key) for key in _SHOWN_TO_READERS)
+
+
+def invalid_keys(values: Mapping[str, object]) -> list[str]:
+    try:
+        Settings.model_validate(values)
+    except ValidationError as error:
+        return [str(fault["loc"][0]) for fault in error.errors()]
+    return []
 
 
 _TYPE_DEFAULTS: dict[str, dict[str, object]] = {POST: {"max_depth": 6}}
