@@ -8,8 +8,10 @@ from typing import Any, TypeVar
 
 from vetka.config import Config
 from vetka.domain.settings import ALL_TYPES, Settings, SettingsBook
+from vetka.domain.targets import TargetKey
 from vetka.hooks import Hooks
 from vetka.store import site as stored
+from vetka.store import targets
 from vetka.store.database import Database
 from vetka.store.drivers import driver_for
 from vetka.store.sql import Tx
@@ -51,6 +53,12 @@ class Site:
         """The settings now, for a caller with no transaction."""
         with self.db.peek() as tx:
             return self.settings_book(tx).of(commentable_type)
+
+    def settings_for(self, key: TargetKey) -> Settings:
+        """As `settings`, for a thread. Under an old name, it may be of another type than the name says."""
+        with self.db.peek() as tx:
+            target, version = targets.find_with_settings_version(tx, key)
+            return self.settings_book(tx, version).of(target.commentable_type if target else key.type)
 
     @property
     def last_known_settings(self) -> SettingsBook:

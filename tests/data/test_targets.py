@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from tests.support.api import ARTICLE, as_user, ok
+from tests.support.api import ARTICLE, as_user, ok, refused
 from tests.support.planting import plant
 from tests.support.stored import all_rows, query, tamper
 from vetka.actions.move import move_targets, rehost
@@ -13,6 +13,7 @@ from vetka.domain.errors import SetupError
 from vetka.domain.targets import parse_target
 from vetka.importing.target_files import read_moves, read_targets
 from vetka.jobs.checkup import check_up
+from vetka.reading.live import Place, read_news
 from vetka.reading.targets import all_targets
 
 NEW, THIRD = ("article", "2"), ("article", "3")
@@ -44,6 +45,22 @@ def test_a_move_keeps_the_old_name_as_an_alias_and_can_be_taken_back(api):
     assert move(api.site, (ARTICLE, THIRD), (("no", "such"), NEW)) == ["refused", "refused"]
     assert move(api.site, (NEW, THIRD)) + move(api.site, (THIRD, ARTICLE)) == ["moved", "moved"]
     assert names(api.site) == {"article:1": ["article:2", "article:3"]}
+
+
+def test_an_old_name_obeys_the_settings_of_the_type_that_its_thread_has_now(api):
+    api.open_up()
+    api.comment()
+    assert move(api.site, (ARTICLE, ("page", "1"))) == ["moved"]
+    api.configure("page", guest_allowed=False, premoderation_enabled=True)
+    refused(api.submit(), 401, "UNAUTHENTICATED")
+    assert ok(api.submit(headers=as_user()), 201)["data"]["status"] == "pending"
+
+    place = Place(parse_target("article:1"), 0)
+    api.configure("page", enabled=False)
+    assert (roots(api, ARTICLE), api.count(), read_news(api.site, [place])) == ([], 0, {place: None})
+    api.configure("page", enabled=True)
+    api.configure("article", enabled=False)
+    assert (len(roots(api, ARTICLE)), api.count(), read_news(api.site, [place])[place].total) == (1, 1, 1)
 
 
 @pytest.mark.parametrize(("here", "there"), [(3, 4), (4, 3)])

@@ -72,7 +72,7 @@ def submit(
     if actor.is_machine:
         raise Refusal(Code.FORBIDDEN)
     ask_resolvers(site, [form.target])
-    settings = site.settings(form.target.type)
+    settings = site.settings_for(form.target)
     candidate = _cleaned(site, actor, form)
     # The filter may be slow, so it runs before the write begins, and only on what could be stored.
     if form.honeypot:

@@ -60,7 +60,7 @@ def read_news(site: Site, places: Collection[Place]) -> dict[Place, News | None]
         news: dict[Place, News | None] = {}
         for place in behind:
             target = published(site, place.key, rows.get(place.key))
-            if target and is_live(book.of(place.key.type)) and place.key not in unconfirmed:
+            if target and is_live(book.of(target.commentable_type)) and place.key not in unconfirmed:
                 news[place] = _news(tx, target, max(book.version, target.version), place.version)
             else:
                 news[place] = None

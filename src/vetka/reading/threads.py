@@ -84,7 +84,7 @@ def open_thread(site: Site, key: TargetKey) -> Iterator[tuple[Tx, Thread]]:
     ask_resolvers(site, [key])
     with site.db.read(by_index=True) as tx:
         row, settings_version = targets.find_with_settings_version(tx, key)
-        settings = site.settings_book(tx, settings_version).of(key.type)
+        settings = site.settings_book(tx, settings_version).of(row.commentable_type if row else key.type)
         target = published(site, key, row) if settings.enabled else Target(0, *key)
         if target is None:
             raise Refusal(Code.TARGET_NOT_FOUND)
@@ -149,12 +149,16 @@ def read_counts(
     ask_resolvers(site, keys)
     with site.db.read() as tx:
         versions = stored.versions(tx, keys)
-        settings = site.settings_book(tx, versions.settings).of(commentable_type)
-        found = targets.find_many(tx, keys) if settings.enabled else {}
-    shown = {key: target for key, target in found.items() if target.is_published}
+        book = site.settings_book(tx, versions.settings)
+        found = targets.find_many(tx, keys)
+    shown = {
+        key: target
+        for key, target in found.items()
+        if target.is_published and book.of(target.commentable_type).enabled
+    }
     tags = dict.fromkeys(key.cache_tag for key in (*keys, *(target.key for target in shown.values())))
     totals = {key: shown[key].total if key in shown else 0 for key in keys}
-    return totals, Stamp(tuple(keys), versions.of(keys), settings, tuple(tags))
+    return totals, Stamp(tuple(keys), versions.of(keys), book.of(commentable_type), tuple(tags))
 
 
 def read_own(site: Site, actor: Actor, key: TargetKey, before: Position | None = None) -> Page:
