@@ -79,7 +79,7 @@ def _mail(site: Site, jobs: Sequence[Job]) -> None:
         wish = subscriptions.find(tx, comment.target_id, author_id) if comment else None
         if wish is None:
             return
-        target, author = targets.get(tx, wish.target_id), authors.by_ids(tx, [author_id])[author_id]
+        target, author = targets.get(tx, wish.target_id), authors.get(tx, author_id)
         is_public = target.is_published and site.settings_book(tx).of(target.commentable_type).enabled
         wanted = [job for job in jobs if wish.mode == "thread" or job.kind == "Reply"]
         told = [notice for notice in read_notices(site, tx, wanted) if notice.status == "approved"]
