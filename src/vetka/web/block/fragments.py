@@ -106,7 +106,7 @@ async def block_preview(request: Request, key: ThreadKey, draft: Draft) -> Respo
 
 
 def _preview(site: Site, key: TargetKey, typed: str) -> str:
-    limit = site.settings(key.type).max_body_length
+    limit = site.settings_for(key).max_body_length
     # Nothing limits how often this is asked, so the length is checked before any work is done.
     if (length := len(typed.strip())) > limit:
         raise Refusal(Code.BODY_TOO_LONG, field="body", limit=limit, length=length)

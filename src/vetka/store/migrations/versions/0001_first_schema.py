@@ -41,8 +41,8 @@ def _is_set(name: str) -> sa.ColumnElement[bool]:
     return sa.column(name).is_not(None)
 
 
-def _index(name: str, table: str, columns: list[str], where: object = None, *, unique: bool = False) -> None:
-    op.create_index(name, table, columns, unique=unique, sqlite_where=where, postgresql_where=where)
+def _index(name: str, table: str, columns: list[str], where: object = None) -> None:
+    op.create_index(name, table, columns, sqlite_where=where, postgresql_where=where)
 
 
 def _create_tables() -> None:
