@@ -7,6 +7,7 @@ import pytest
 
 from tests.conversations.streams import STREAM
 from tests.faults.crowds import connect, rest_of
+from tests.support.api import as_staff, refused
 
 THREAD = "commentable_type=article&commentable_id=1"
 
@@ -44,3 +45,13 @@ def test_the_log_stays_json_whatever_a_client_sends(busy_server):
     upgrade = {"Connection": "Upgrade", "Upgrade": "websocket"}
     assert busy_server.api.get("/healthz", headers=upgrade).status_code == 200
     assert all(json.loads(line)["event"] for line in busy_server.log[start:].splitlines())
+
+
+@pytest.mark.parametrize("chunked", [False, True])
+def test_a_body_that_comes_with_an_offer_of_http2_is_never_taken_as_empty(busy_server, chunked):
+    path, draft = "/api/v1/admin/targets/article/2", b'{"status": "draft"}'
+    headers = as_staff() | {"Content-Type": "application/json", "Connection": "Upgrade", "Upgrade": "h2c"}
+    answer = busy_server.api.put(path, content=iter([draft]) if chunked else draft, headers=headers)
+    refused(answer, 422, "VALIDATION_ERROR")
+    assert "Upgrade" in answer.json()["detail"]
+    refused(busy_server.api.get(path, headers=as_staff()), 404, "TARGET_NOT_FOUND")

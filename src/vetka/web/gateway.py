@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from vetka.domain.errors import Code, Refusal
+from vetka.domain.errors import N_, Code, Refusal
 from vetka.site import Site
 from vetka.telemetry import is_tracing
 from vetka.web import observing
@@ -150,6 +150,7 @@ async def _read_body(headers: dict[bytes, bytes], receive: Receive) -> Receive:
     declared = headers.get(b"content-length", b"")
     if declared.isdigit() and (len(declared) > 9 or int(declared) > MAX_BODY_BYTES):
         raise Refusal(Code.PAYLOAD_TOO_LARGE)
+    expects_body = declared.strip(b"0") or b"transfer-encoding" in headers
     chunks: list[bytes] = []
     size = 0
     try:
@@ -166,6 +167,10 @@ async def _read_body(headers: dict[bytes, bytes], receive: Receive) -> Receive:
                     break
     except TimeoutError:
         raise Refusal(Code.REQUEST_TIMEOUT) from None
+    # uvicorn drops the body of such a request, and a target sent as a draft would be published.
+    if b"upgrade" in headers and expects_body and not size:
+        advice = N_("Send a request with a body as plain HTTP/1.1, with no Upgrade header.")
+        raise Refusal(Code.VALIDATION_ERROR, advice)
     unread: list[Message] = [{"type": "http.request", "body": b"".join(chunks)}]
 
     async def replay() -> Message:
