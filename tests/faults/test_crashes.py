@@ -99,6 +99,15 @@ def test_sigterm_finishes_requests_in_flight_and_closes_streams(spawn, site, wor
     assert "Traceback" not in server.log
 
 
+@pytest.mark.parametrize("database_kind", ["sqlite"])
+def test_workers_give_the_port_up_when_their_supervisor_is_killed(spawn):
+    server = spawn("--workers", 2)
+    server.process.kill()
+    server.process.wait()
+    wait_until(lambda: is_refusing(server.port), 60)
+    server.start()
+
+
 def test_a_server_refuses_a_database_from_a_newer_release(spawn, site):
     site.db.write(lambda tx: tx.connection.execute("UPDATE alembic_version SET version_num = '9999'"))
     server = spawn(wait=False)

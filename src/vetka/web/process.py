@@ -1,9 +1,14 @@
-"""The process's memory settings and its limit on open files."""
+"""The process's memory settings, its limit on open files, and its tie to a supervisor."""
 
 import ctypes
 import gc
+import multiprocessing
+import os
 import platform
 import resource
+import signal
+import threading
+from multiprocessing.process import BaseProcess
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
@@ -25,6 +30,14 @@ def tune_process() -> None:
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if soft != resource.RLIM_INFINITY and hard != resource.RLIM_INFINITY:
         resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
+    if supervisor := multiprocessing.parent_process():
+        threading.Thread(target=_stop_after, args=(supervisor,), daemon=True).start()
+
+
+def _stop_after(supervisor: BaseProcess) -> None:
+    """The workers of a killed supervisor would keep the port, and no new server could start."""
+    supervisor.join()
+    os.kill(os.getpid(), signal.SIGTERM)
 
 
 def descriptors_for(wanted: int, share: float) -> int:
