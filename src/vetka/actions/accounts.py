@@ -10,8 +10,7 @@ from vetka.auth.passwords import hash_password
 from vetka.domain import clock
 from vetka.domain.actors import MAX_NAME_LENGTH, OPERATOR, STAFF_ROLES, Actor, Permission, Role
 from vetka.domain.comments import email_key
-from vetka.domain.errors import N_, Code, Refusal, invalid
-from vetka.domain.fields import NAME_TOO_LONG, NOT_AN_ADDRESS
+from vetka.domain.errors import N_, NAME_TOO_LONG, NOT_AN_ADDRESS, Code, Refusal, invalid
 from vetka.domain.ids import new_id
 from vetka.domain.text import clean_name, is_plain_address
 from vetka.site import Site

@@ -13,8 +13,7 @@ from vetka.auth.guests import network_hash
 from vetka.domain import clock
 from vetka.domain.actors import HOST, Actor, Permission
 from vetka.domain.comments import Comment, email_key
-from vetka.domain.errors import N_, Code, Refusal, invalid
-from vetka.domain.fields import NOT_AN_ADDRESS, REQUIRED
+from vetka.domain.errors import N_, NOT_AN_ADDRESS, REQUIRED, Code, Refusal, invalid
 from vetka.domain.ids import NIL, new_id, parse_id
 from vetka.domain.text import clean_name, is_plain_address
 from vetka.site import Site

@@ -15,8 +15,7 @@ from vetka.auth.api_tokens import digest
 from vetka.domain import clock
 from vetka.domain.actors import MAX_NAME_LENGTH, Actor, User
 from vetka.domain.comments import email_key
-from vetka.domain.errors import N_, invalid
-from vetka.domain.fields import NAME_TOO_LONG, NOT_AN_ADDRESS
+from vetka.domain.errors import N_, NAME_TOO_LONG, NOT_AN_ADDRESS, invalid
 from vetka.domain.text import clean_name, is_plain_address
 from vetka.site import Site
 from vetka.store import authors, rates

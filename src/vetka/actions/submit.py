@@ -17,9 +17,8 @@ from vetka.auth.guests import author_token
 from vetka.domain.actors import MAX_NAME_LENGTH, Actor
 from vetka.domain.clock import DAY, MINUTE
 from vetka.domain.comments import Comment, Status, email_key
-from vetka.domain.errors import N_, Code, Refusal
+from vetka.domain.errors import N_, NAME_TOO_LONG, NOT_AN_ADDRESS, REQUIRED, Code, Refusal
 from vetka.domain.events import CommentSubmitted
-from vetka.domain.fields import NAME_TOO_LONG, NOT_AN_ADDRESS, REQUIRED
 from vetka.domain.ids import new_id, parse_id
 from vetka.domain.nodes import Node
 from vetka.domain.settings import Settings

@@ -3,8 +3,7 @@
 from vetka.actions.unit import Unit, perform
 from vetka.auth import api_tokens
 from vetka.domain.actors import MAX_NAME_LENGTH, Actor, Permission, Role
-from vetka.domain.errors import N_, Code, Refusal, invalid
-from vetka.domain.fields import NAME_TOO_LONG
+from vetka.domain.errors import N_, NAME_TOO_LONG, Code, Refusal, invalid
 from vetka.domain.ids import new_id
 from vetka.domain.text import clean_name
 from vetka.site import Site

@@ -9,6 +9,11 @@ def N_(message: str) -> str:
     return message
 
 
+NOT_AN_ADDRESS = N_("Enter an email address such as name@example.org.")
+REQUIRED = N_("This field is required.")
+NAME_TOO_LONG = N_("A name can have up to 100 characters.")
+
+
 class Code(Enum):
     """A member's name is the `code` of the error answer."""
 

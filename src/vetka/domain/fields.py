@@ -8,13 +8,9 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
-from vetka.domain.errors import N_, Code, Refusal
+from vetka.domain.errors import N_, NOT_AN_ADDRESS, REQUIRED, Code, Refusal
 from vetka.domain.text import MAX_ADDRESS_LENGTH, clean_name, is_plain_address
 
-NOT_AN_ADDRESS = N_("Enter an email address such as name@example.org.")
-REQUIRED = N_("This field is required.")
-
-NAME_TOO_LONG = N_("A name can have up to 100 characters.")
 _LINK = re.compile(r"https?://[^\s\x00-\x1f\x7f<>\"/][^\s\x00-\x1f\x7f<>\"]*", re.IGNORECASE)
 
 _ID_BRANCHES = ("str", "constrained-str", "int")

@@ -5,8 +5,7 @@ from typing import Self
 
 from vetka.domain.actors import HOST
 from vetka.domain.comments import email_key
-from vetka.domain.errors import N_, Code, Refusal, invalid
-from vetka.domain.fields import NOT_AN_ADDRESS
+from vetka.domain.errors import N_, NOT_AN_ADDRESS, Code, Refusal, invalid
 from vetka.domain.ids import parse_id
 
 

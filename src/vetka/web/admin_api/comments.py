@@ -13,8 +13,8 @@ from vetka.actions.pins import MAX_PINNED, set_pinned
 from vetka.domain.actors import HOST
 from vetka.domain.clock import to_datetime
 from vetka.domain.comments import Comment, Status
-from vetka.domain.errors import N_, Code, Refusal, invalid
-from vetka.domain.fields import REQUIRED, Line
+from vetka.domain.errors import N_, REQUIRED, Code, Refusal, invalid
+from vetka.domain.fields import Line
 from vetka.domain.ids import parse_id
 from vetka.domain.nodes import display_name
 from vetka.domain.spam import parse_reasons
