@@ -1,7 +1,11 @@
-"""Looks at the versions from the event loop, since handing each to a thread would cost more than the look."""
+"""Looks at the versions from the event loop, since handing each to a thread would cost more than the look.
+
+`version_of(keys, since)` reflects every commit made before `since`, a reading of `time.perf_counter`.
+"""
 
 import asyncio
 from collections.abc import Collection
+from time import perf_counter
 from typing import Any
 
 from vetka.domain.errors import Unavailable
@@ -22,15 +26,12 @@ class SqliteWatch:
         self._db = db
         self._cursor: Any = None  # opened on first use, since a connection must not cross a fork
         self._data_version = None
+        self._looked_at = float("-inf")
         self._known: dict[Keys, int] = {}
 
-    async def version_of(self, keys: Keys) -> int:
-        if self._cursor is None:
-            self._cursor, self._data_version = self._db.driver.connect().cursor(), None
-        data_version = self._cursor.execute("PRAGMA data_version").fetchone()
-        if data_version != self._data_version or len(self._known) > _REMEMBERED:
-            self._data_version = data_version
-            self._known.clear()
+    async def version_of(self, keys: Keys, since: float) -> int:
+        if self._looked_at <= since:  # requests that were read together share one look
+            self._look()
         version = self._known.get(keys)
         if version is None:
             with self._db.peek() as tx:
@@ -44,6 +45,16 @@ class SqliteWatch:
             self._cursor.connection.close()
             self._cursor = None
 
+    def _look(self) -> None:
+        began = perf_counter()
+        if self._cursor is None:
+            self._cursor, self._data_version = self._db.driver.connect().cursor(), None
+        data_version = self._cursor.execute("PRAGMA data_version").fetchone()
+        if data_version != self._data_version or len(self._known) > _REMEMBERED:
+            self._data_version = data_version
+            self._known.clear()
+        self._looked_at = began
+
 
 class PostgresWatch:
     """Requests that arrive while one query is under way share the next."""
@@ -54,7 +65,7 @@ class PostgresWatch:
         self._waiting: list[tuple[Keys, asyncio.Future[int]]] = []
         self._asking: asyncio.Task[None] | None = None
 
-    async def version_of(self, keys: Keys) -> int:
+    async def version_of(self, keys: Keys, since: float) -> int:
         answer: asyncio.Future[int] = asyncio.get_running_loop().create_future()
         self._waiting.append((keys, answer))
         self._asking = self._asking or asyncio.create_task(self._ask())

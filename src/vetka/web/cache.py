@@ -8,6 +8,7 @@ leads straight to its recipe, and is served, or built again, without passing thr
 import asyncio
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
+from time import perf_counter
 from typing import Concatenate, NamedTuple, ParamSpec
 
 from starlette.responses import Response
@@ -62,12 +63,12 @@ class ResponseCache:
         self.shortcuts: OrderedDict[Hashable, Shortcut] = OrderedDict()
         self.freshness = Freshness(site)
 
-    async def answer(self, recipe: Recipe) -> Answer:
-        """An answer that reflects every write acknowledged before this call."""
+    async def answer(self, recipe: Recipe, arrived: float) -> Answer:
+        """An answer that reflects every write acknowledged before `arrived`, by `perf_counter`."""
         earlier = self._building.get(recipe)
         # A build that began before this request may have missed a write, so it is checked like any entry.
         entry = await asyncio.shield(earlier) if earlier else self._entries.get(recipe)
-        if entry and await self.freshness.holds(entry.stamp):
+        if entry and await self.freshness.holds(entry.stamp, arrived):
             if recipe in self._entries:
                 self._entries.move_to_end(recipe)
             return entry.answer
@@ -115,7 +116,7 @@ async def publish(
     """
     view = View(call.site, call.language, call.root, call.base_url)
     recipe = Recipe(render, args, view, call.accepts_gzip)
-    answer = await call.cache.answer(recipe)
+    answer = await call.cache.answer(recipe, perf_counter())
     if request := call.scope.get(SHORTCUT_KEY):
         call.cache.remember(request, Shortcut(recipe, call.scope["route"].path))
     return answer.response(call.header("if-none-match"))

@@ -7,7 +7,7 @@ goes: refusing the newest would let a crowd of slow clients lock every reader ou
 
 import asyncio
 from collections import OrderedDict
-from time import monotonic
+from time import monotonic, perf_counter
 from types import SimpleNamespace
 from typing import Any
 
@@ -15,7 +15,7 @@ from prometheus_client import Counter
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from vetka.telemetry import REGISTRY
-from vetka.web.gateway import BODY_SECONDS
+from vetka.web.gateway import ARRIVED_KEY, BODY_SECONDS
 from vetka.web.process import descriptors_for
 
 MAX_CONNECTIONS = 8192
@@ -161,6 +161,7 @@ class BoundedConnection(HttpToolsProtocol):
             self._refuse_head()
             raise _StopParsing
         self.in_head = False
+        self.scope[ARRIVED_KEY] = perf_counter()  # type: ignore[literal-required]
         super().on_headers_complete()
         self.cycle.transport = self._outlet
 

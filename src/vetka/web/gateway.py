@@ -20,6 +20,8 @@ from vetka.web.problems import problem_response
 
 MAX_BODY_BYTES = 256 * 1024
 BODY_SECONDS = 20
+ARRIVED_KEY = "vetka.arrived"
+"""Where our own server notes, in the scope, the `perf_counter` at which it read the request."""
 
 _SEQUEL_KEY = "vetka.sequel"
 _MAX_SHORTCUT_LENGTH = 1024
@@ -80,8 +82,9 @@ class Gateway:
         if scope["method"] == "GET":
             request = (scope["path"], scope["query_string"], get(b"accept-language"), get(b"accept-encoding"))
             if shortcut := self.cache.shortcuts.get(request):
+                arrived = scope.get(ARRIVED_KEY) or perf_counter()
                 try:
-                    answer = await self.cache.answer(shortcut.recipe)
+                    answer = await self.cache.answer(shortcut.recipe, arrived)
                 except Exception:
                     self.cache.shortcuts.pop(request, None)  # the route knows how to word its own errors
                 else:
