@@ -1,4 +1,6 @@
-PYTHON ?= python3
+# orjson has no build for a newer Python yet.
+PYTHON_VERSION := $(shell cat .python-version)
+PYTHON ?= python$(PYTHON_VERSION)
 VENV ?= .venv
 BIN := $(VENV)/bin
 
@@ -29,8 +31,8 @@ bench: $(VENV)/tools
 
 # Pin the newest versions that pyproject.toml allows.
 pins: $(VENV)/tools
-	$(BIN)/uv pip compile --quiet --upgrade --universal --python-version 3.11 --no-header --no-annotate \
-		--extra dev pyproject.toml --output-file requirements-dev.txt
+	$(BIN)/uv pip compile --quiet --upgrade --universal --python-version $(PYTHON_VERSION) \
+		--no-header --no-annotate --extra dev pyproject.toml --output-file requirements-dev.txt
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

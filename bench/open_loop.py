@@ -74,7 +74,7 @@ async def _send_arrivals(port: int, arrivals: _Arrivals, latencies: Latencies) -
         try:
             async with asyncio.timeout(30):
                 succeeded = await _read_status(reader) < 400
-        except (OSError, asyncio.IncompleteReadError):
+        except OSError, asyncio.IncompleteReadError:
             succeeded = False
             writer.close()
         latencies.by_method[request.method].append(time.perf_counter() - due)

@@ -1,6 +1,6 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t vetka .
 
-FROM python:3.13-slim AS build
+FROM python:3.14-slim AS build
 WORKDIR /source
 COPY pyproject.toml requirements-dev.txt README.md LICENSE ./
 COPY src src
@@ -8,7 +8,7 @@ COPY src src
 RUN python -m venv /opt/vetka \
     && /opt/vetka/bin/pip install --no-cache-dir --constraint requirements-dev.txt .
 
-FROM python:3.13-slim
+FROM python:3.14-slim
 RUN useradd --uid 10001 --no-create-home vetka \
     && install --directory --owner vetka --mode 700 /data
 COPY --from=build /opt/vetka /opt/vetka

@@ -44,7 +44,7 @@ class Vetka(Server):
         self.env = dict(env)
         self.api = "comments"
 
-    def through(self, api: str) -> "Vetka":
+    def through(self, api: str) -> Vetka:
         """The same running server, with `page` and `post` going to the `comments` or the `posts` API."""
         view = copy.copy(self)
         view.api = api

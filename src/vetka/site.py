@@ -4,7 +4,7 @@ import hashlib
 import threading
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 from vetka.config import Config
 from vetka.domain.settings import ALL_TYPES, Settings, SettingsBook
@@ -15,8 +15,6 @@ from vetka.store import targets
 from vetka.store.database import Database
 from vetka.store.drivers import driver_for
 from vetka.store.sql import Tx
-
-T = TypeVar("T")
 
 
 class Site:
@@ -65,7 +63,7 @@ class Site:
         """For when the database cannot be asked."""
         return self._book
 
-    def part(self, make: Callable[["Site"], T]) -> T:
+    def part[T](self, make: Callable[[Site], T]) -> T:
         """This site's one `make(site)`: a place for a feature's long-lived state."""
         if make not in self._parts:
             with self._parts_lock:

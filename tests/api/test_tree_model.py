@@ -15,7 +15,7 @@ MAX_DEPTH = 8
 @dataclass(eq=False)
 class Model:
     id: str | None
-    parent: "Model | None" = None
+    parent: Model | None = None
     body: str = ""
     status: str = "pending"
     spam: bool = False

@@ -1,10 +1,8 @@
 """Vetka as a user installs it: outside the checkout, with only its declared dependencies, unpinned.
 
 `make installs` runs this file. It downloads packages, so its name keeps it out of `make test`.
-INSTALL_PYTHONS lists the interpreters to try, separated as in PATH.
 """
 
-import os
 import re
 import sys
 from urllib.parse import urljoin
@@ -15,8 +13,6 @@ from tests.manual.manual import bash, typed
 from tests.shipping.proxies import ROOT
 from tests.support.api import as_staff, ok
 from tests.support.programs import program, run
-
-PYTHONS = os.environ.get("INSTALL_PYTHONS", sys.executable).split(os.pathsep)
 
 IMPORT_EVERYTHING = """
 import importlib, pkgutil, vetka
@@ -41,11 +37,11 @@ def config(new_database):
     return new_database("sqlite", empty=True)
 
 
-@pytest.mark.parametrize(("python", "source"), [*((each, wheel) for each in PYTHONS), (PYTHONS[0], git_url)])
-def test_the_demo_works(python, source, spawn, tmp_path, monkeypatch):
+@pytest.mark.parametrize("source", [wheel, git_url])
+def test_the_demo_works(source, spawn, tmp_path, monkeypatch):
     monkeypatch.delenv("PYTHONPATH", raising=False)
     venv = tmp_path / "venv"
-    run(python, "-m", "venv", venv)
+    run(sys.executable, "-m", "venv", venv)
     python, vetka = venv / "bin/python", venv / "bin/vetka"
     run(python, "-m", "pip", "install", "--no-compile", source(python, tmp_path))
 
@@ -74,5 +70,5 @@ def test_the_demo_works(python, source, spawn, tmp_path, monkeypatch):
 def test_the_manuals_installation_for_systemd(tmp_path, monkeypatch):
     monkeypatch.delenv("PYTHONPATH", raising=False)
     [command] = [each for each in typed("operations.md") if "pip install" in each]
-    bash(command.replace("python3", PYTHONS[0]).replace("/opt/vetka", str(tmp_path)), ROOT)
+    bash(command.replace("python3.14", sys.executable).replace("/opt/vetka", str(tmp_path)), ROOT)
     assert "serve" in run(tmp_path / "bin/vetka", "--help")

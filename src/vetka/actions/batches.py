@@ -4,15 +4,12 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
-from itertools import islice
-from typing import TypeVar
+from itertools import batched
 
 from vetka.actions.unit import Unit, perform
 from vetka.domain.events import thread_changed
 from vetka.site import Site
 from vetka.store import imports, targets
-
-T = TypeVar("T")
 
 BATCH_SIZE = 250
 STEP_SECONDS = 0.03
@@ -20,10 +17,8 @@ STEP_SECONDS = 0.03
 LONGEST_TURN_SECONDS = 0.6
 
 
-def batches(items: Iterable[T], size: int = BATCH_SIZE) -> Iterator[list[T]]:
-    rest = iter(items)
-    while batch := list(islice(rest, size)):
-        yield batch
+def batches[T](items: Iterable[T], size: int = BATCH_SIZE) -> Iterator[list[T]]:
+    return map(list, batched(items, size, strict=False))
 
 
 @contextmanager
@@ -35,7 +30,7 @@ def in_bulk(site: Site) -> Iterator[Site]:
         yield bulk
 
 
-def perform_in_turn(site: Site, work: Callable[[Unit], T]) -> T:
+def perform_in_turn[T](site: Site, work: Callable[[Unit], T]) -> T:
     """One write of many. The pause lets in another process, which can only poll for SQLite's lock."""
     result = perform(site, work)
     time.sleep(0.001)

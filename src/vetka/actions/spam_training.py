@@ -106,7 +106,7 @@ def _chosen(tx: Tx, is_spam: bool) -> list[str]:
     return recent + spam_examples.sample(tx, is_spam, _USED - len(recent), offset=len(recent))
 
 
-def _features(site: Site, comment_ids: Sequence[str]) -> list["array[int]"]:
+def _features(site: Site, comment_ids: Sequence[str]) -> list[array[int]]:
     """The examples' features, in order. Those not yet read from their texts are read and stored."""
     found = []
     for ids in batches(comment_ids):

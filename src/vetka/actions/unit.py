@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Callable
-from typing import TypeVar
 
 from vetka.domain import clock
 from vetka.domain.actors import Actor
@@ -15,8 +14,6 @@ from vetka.site import Site
 from vetka.store import audit, live, outbox, rates, targets
 from vetka.store import site as stored
 from vetka.store.sql import Tx
-
-T = TypeVar("T")
 
 
 class Unit:
@@ -73,7 +70,7 @@ class Unit:
         outbox.add_events(self.tx, self._events, self.now)
 
 
-def perform(site: Site, work: Callable[[Unit], T]) -> T:
+def perform[T](site: Site, work: Callable[[Unit], T]) -> T:
     """Run `work` as the only writer, and return when it is on disk. See `Database.write` for its limits."""
 
     def run(tx: Tx) -> T:

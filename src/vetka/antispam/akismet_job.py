@@ -31,7 +31,7 @@ def unseal(site: Site, sealed: str) -> dict[str, str | None]:
     return dict(orjson.loads(site.part(_cipher).decrypt(sealed)))
 
 
-def _cipher(site: Site) -> "Fernet":
+def _cipher(site: Site) -> Fernet:
     from cryptography.fernet import Fernet
 
     return Fernet(base64.urlsafe_b64encode(site.digest("akismet job").encode()))

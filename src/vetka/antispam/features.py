@@ -10,7 +10,6 @@ from array import array
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise
-from typing import TypeVar
 from zlib import crc32
 
 from vetka.antispam.links import find_links, host_of, names_a_site
@@ -18,7 +17,6 @@ from vetka.domain.search import fold, split_words, stem
 
 FEATURE_COUNT = 2**19
 
-Number = TypeVar("Number", int, float)
 
 _MAX_TEXT_LENGTH = 3000
 _MAX_WORD_LENGTH = 24
@@ -48,11 +46,11 @@ def pack(features: Iterable[int]) -> bytes:
     return little_endian(array("I", sorted(features))).tobytes()
 
 
-def unpack(packed: bytes) -> "array[int]":
+def unpack(packed: bytes) -> array[int]:
     return little_endian(array("I", packed))
 
 
-def little_endian(numbers: "array[Number]") -> "array[Number]":
+def little_endian[Number: (int, float)](numbers: array[Number]) -> array[Number]:
     """Convert to or from the stored byte order, which is the same on every machine."""
     if sys.byteorder == "big":
         numbers = numbers[:]
@@ -61,7 +59,7 @@ def little_endian(numbers: "array[Number]") -> "array[Number]":
 
 
 @lru_cache(maxsize=4096)
-def _word_features(word: str) -> "array[int]":
+def _word_features(word: str) -> array[int]:
     """The features of one word, its stem first."""
     if not word.isalpha():
         word = _DIGIT.sub("0", word)

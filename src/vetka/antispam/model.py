@@ -29,7 +29,7 @@ Example = tuple[Collection[int], bool]
 
 @dataclass(frozen=True)
 class Model:
-    weights: "array[float]"
+    weights: array[float]
 
     def score(self, features: Collection[int]) -> float:
         """Higher is more like the spam examples."""
@@ -39,7 +39,7 @@ class Model:
         return zlib.compress(little_endian(self.weights), level=1)
 
     @classmethod
-    def from_bytes(cls, stored: bytes) -> "Model":
+    def from_bytes(cls, stored: bytes) -> Model:
         return cls(little_endian(array("f", zlib.decompress(stored))))
 
 
@@ -71,7 +71,7 @@ def train(examples: Sequence[Example]) -> Model:
     return model
 
 
-def _importance(examples: Sequence[Example]) -> "array[float]":
+def _importance(examples: Sequence[Example]) -> array[float]:
     """How much more usual each feature is in one class than in the other, so that common words stay light."""
     good, spam = counts = [array("H", [0]) * FEATURE_COUNT for _ in range(2)]
     totals = [1, 1]
@@ -90,7 +90,7 @@ def _importance(examples: Sequence[Example]) -> "array[float]":
     return importance
 
 
-def _zeros() -> "array[float]":
+def _zeros() -> array[float]:
     return array("f", [0.0]) * FEATURE_COUNT
 
 

@@ -89,7 +89,7 @@ def _remembered(_: Site) -> dict[str, tuple[Actor, int]]:
 def _checked(site: Site, token: str) -> tuple[Actor, int]:
     try:
         claims = _Claims.model_validate(_verified(site, token))
-    except (jwt.PyJWTError, ValueError, TypeError, OverflowError, RecursionError):
+    except jwt.PyJWTError, ValueError, TypeError, OverflowError, RecursionError:
         raise Refusal(Code.UNAUTHENTICATED, BAD_TOKEN) from None
     email = claims.email if claims.email and is_plain_address(claims.email) else None
     user = User(

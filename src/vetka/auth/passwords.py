@@ -7,14 +7,13 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from vetka.domain.errors import N_, Unavailable, invalid
 
 if TYPE_CHECKING:
     from argon2 import PasswordHasher
 
-T = TypeVar("T")
 
 MIN_LENGTH = 10
 MAX_LENGTH = 256
@@ -25,7 +24,7 @@ _places = threading.BoundedSemaphore(4)
 
 
 @cache
-def _hasher() -> "PasswordHasher":
+def _hasher() -> PasswordHasher:
     from argon2 import PasswordHasher
 
     # More passes over less memory, since a whole worker has to fit in 120 MiB.
@@ -59,7 +58,7 @@ def _as_bytes(password: str) -> bytes:
     return unicodedata.normalize("NFKC", password).encode(errors="surrogatepass")
 
 
-def _in_turn(work: Callable[[], T]) -> T:
+def _in_turn[T](work: Callable[[], T]) -> T:
     if not _places.acquire(blocking=False):
         raise Unavailable
     try:

@@ -84,7 +84,7 @@ def import_legacy(
         _print_report(report, dry_run)
 
 
-def _import(config: "Config", options: "Options", owners: list[str], dry_run: bool, step: Step) -> "Report":
+def _import(config: Config, options: Options, owners: list[str], dry_run: bool, step: Step) -> Report:
     from vetka.importing.loader import load
     from vetka.importing.preparing import prepared
 
@@ -94,7 +94,7 @@ def _import(config: "Config", options: "Options", owners: list[str], dry_run: bo
     return report
 
 
-def _restore(config: "Config", file: Path, dry_run: bool, step: Step) -> "Report":
+def _restore(config: Config, file: Path, dry_run: bool, step: Step) -> Report:
     from vetka.importing.export_file import ExportFile
     from vetka.importing.restoring import restore
 
@@ -104,7 +104,7 @@ def _restore(config: "Config", file: Path, dry_run: bool, step: Step) -> "Report
 
 
 @contextmanager
-def _opened(config: "Config", dry_run: bool) -> Iterator["Site"]:
+def _opened(config: Config, dry_run: bool) -> Iterator[Site]:
     """The configured site. A dry run creates no database, so with none it gets a throwaway one."""
     from tempfile import TemporaryDirectory
 
@@ -124,7 +124,7 @@ def _opened(config: "Config", dry_run: bool) -> Iterator["Site"]:
             yield site
 
 
-def _foreign_hosts(config: "Config", report: "Report") -> list[str]:
+def _foreign_hosts(config: Config, report: Report) -> list[str]:
     hosts = [host for host, _ in report.page_hosts.most_common() if not config.is_our_page(f"https://{host}")]
     ours = config.sites[0] if config.sites else "https://YOUR-SITE"
     return [
@@ -134,7 +134,7 @@ def _foreign_hosts(config: "Config", report: "Report") -> list[str]:
     ]
 
 
-def _print_report(report: "Report", dry_run: bool) -> None:
+def _print_report(report: Report, dry_run: bool) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # the import is done, whatever the terminal can show
         sys.stdout.reconfigure(errors="replace")
     if problems := report.problems:

@@ -132,7 +132,7 @@ def _selector(
     )
 
 
-def _summary(done: "Forgotten") -> str:
+def _summary(done: Forgotten) -> str:
     return f"Accounts: {done.accounts:,}. Comments deleted: {done.deleted:,}. Texts kept: {len(done.kept):,}."
 
 

@@ -89,11 +89,11 @@ def _prepare(*, demo: bool, upgrade: bool) -> None:
     site.db.close()
 
 
-def _migrate_in_a_child(_: "Site") -> None:
+def _migrate_in_a_child(_: Site) -> None:
     """Alembic would otherwise stay in the server's memory for good."""
     if status := subprocess.run([sys.executable, "-m", "vetka", "migrate"]).returncode:
         raise SystemExit(status)
 
 
-def _refuse_to_migrate(site: "Site") -> None:
+def _refuse_to_migrate(site: Site) -> None:
     fail(f"The schema of {site.db.driver.location} is not up to date. Run `vetka migrate`.")

@@ -20,14 +20,14 @@ Step = Callable[[str], Callable[[int, int], None]]
 _MOST_FOLDED_ROWS = 500  # Rich takes a second to fit 3,000 rows to a terminal
 
 
-def _migrate(site: "Site") -> None:
+def _migrate(site: Site) -> None:
     from vetka.store.migrations import migrate
 
     if migrate(site.db):
         say(f"Created a new database: {site.db.driver.location}")
 
 
-def open_site(*, create: bool = False, upgrade: Callable[["Site"], None] = _migrate) -> "Site":
+def open_site(*, create: bool = False, upgrade: Callable[[Site], None] = _migrate) -> Site:
     """The configured site, with its schema up to date. Only with `create` may its database be new."""
     from vetka.config import Config
     from vetka.site import Site
@@ -95,7 +95,7 @@ def _print_lines(rows: Sequence[Sequence[str]]) -> None:
 
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        print("  ".join(map(set_cell_size, row, widths)).rstrip())
+        print("  ".join(map(set_cell_size, row, widths, strict=True)).rstrip())
 
 
 def print_records(headings: Sequence[str], records: Iterable[Mapping[str, Any]], as_json: bool) -> None:

@@ -101,7 +101,7 @@ def rehost(
     _report(moves, dry_run, as_json, relinked=relinked)
 
 
-def _report(moves: "list[Move]", dry_run: bool, as_json: bool, **more: int) -> None:
+def _report(moves: list[Move], dry_run: bool, as_json: bool, **more: int) -> None:
     outcomes = Counter(move.outcome for move in moves)
     counts = dict.fromkeys(("moved", "merged", "unchanged", "refused"), 0) | dict(outcomes) | more
     if as_json:

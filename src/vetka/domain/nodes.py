@@ -32,7 +32,7 @@ class Node:
     is_guest: bool
     is_staff: bool
     deleted_by_author: bool
-    replies: list["Node"] = field(default_factory=list)
+    replies: list[Node] = field(default_factory=list)
 
     @classmethod
     def for_author(cls, comment: Comment, name: str | None) -> Self:

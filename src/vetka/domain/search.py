@@ -60,7 +60,7 @@ def search_terms(text: str) -> list[str]:
     terms = list(map(stem, split_words(" ".join(pieces[::2]))))
     for run in pieces[1::2]:
         terms += run
-        terms += map(add, run, run[1:])  # pairs keep a query's characters next to each other
+        terms += map(add, run, run[1:], strict=False)  # pairs keep a query's characters next to each other
     return terms
 
 

@@ -52,7 +52,7 @@ class Verdict:
     trusted: bool = False
     """With `pass`: publish it even under premoderation."""
 
-    def __or__(self, other: "Verdict") -> "Verdict":
+    def __or__(self, other: Verdict) -> Verdict:
         """The stricter outcome, with the reasons of both."""
         if other is PASS:
             return self

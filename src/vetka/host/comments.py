@@ -1,7 +1,7 @@
 """What a Python host can do without HTTP."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, TypedDict, TypeVar, Unpack
+from typing import Any, TypedDict, Unpack
 
 from markupsafe import Markup
 
@@ -22,8 +22,6 @@ from vetka.site import Site
 from vetka.store.migrations import migrate
 from vetka.telemetry import log
 from vetka.web.block import render_block
-
-Id = TypeVar("Id", bound=object)
 
 
 class TargetFields(TypedDict, total=False):
@@ -74,7 +72,7 @@ class Comments:
     def count(self, commentable_type: str, target_id: object) -> int:
         return self.counts(commentable_type, [target_id])[target_id]
 
-    def counts(self, commentable_type: str, target_ids: Iterable[Id]) -> dict[Id, int]:
+    def counts[Id](self, commentable_type: str, target_ids: Iterable[Id]) -> dict[Id, int]:
         """The approved comments of each target, in a fixed number of queries."""
         keys = {name: target_key(commentable_type, str(name)) for name in target_ids}
         totals, _ = read_counts(self._site, commentable_type, keys.values())

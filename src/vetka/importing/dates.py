@@ -53,7 +53,7 @@ class DateReader:
             if moment.tzinfo is None:
                 moment = moment.replace(tzinfo=self._zone)
             micros = from_datetime(moment)
-        except (ValueError, OverflowError, re.error):
+        except ValueError, OverflowError, re.error:
             reason = "could be read in several ways" if _SHORT_YEAR.match(text) else "is not a known date"
             if self._format:
                 reason = f"does not match {self._format!r}"
@@ -122,7 +122,7 @@ class DateReader:
 def _zone(name: str) -> tzinfo:
     try:
         return UTC if name == "UTC" else ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
+    except ZoneInfoNotFoundError, ValueError, OSError:
         raise BadFile(f"There is no time zone {name!r}. Use a name such as Europe/Moscow.") from None
 
 

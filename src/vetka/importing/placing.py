@@ -170,7 +170,7 @@ def read_pairs(path: Path) -> Iterator[tuple[str, str, str]]:
         try:
             with file.text() as text:
                 pairs = json.load(text).items()
-        except (ValueError, AttributeError, RecursionError):
+        except ValueError, AttributeError, RecursionError:
             raise BadFile(f'{file.path} is not a JSON object such as {{"/hello": "post:1"}}.') from None
         yield from ((f"key {source!r}", source, str(name)) for source, name in pairs)
         return

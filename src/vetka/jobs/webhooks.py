@@ -64,7 +64,7 @@ class _Sender:
         proxy = None if proxy_bypass(to.host) else getproxies().get(to.scheme)
         try:
             self._transport = httpx.HTTPTransport(proxy=proxy)
-        except (ValueError, ImportError, httpx.InvalidURL):
+        except ValueError, ImportError, httpx.InvalidURL:
             raise SetupError(f"{to.scheme.upper()}_PROXY must look like http://host:port") from None
 
     def deliver(self, jobs: Sequence[Job]) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, Protocol, TypeVar
+from typing import Protocol
 
 from vetka.domain.cursors import Position, decode_cursor, encode_cursor
 
@@ -15,17 +15,13 @@ class Dated(Protocol):
     def created_at(self) -> int: ...
 
 
-T = TypeVar("T")
-D = TypeVar("D", bound=Dated)
-
-
 @dataclass(frozen=True)
-class Listing(Generic[T]):
+class Listing[T]:
     items: list[T]
     next_cursor: str | None
 
 
-def keyset_page(
+def keyset_page[D: Dated](
     name: str, cursor: str | None, limit: int, fetch: Callable[[Position | None, int], list[D]]
 ) -> Listing[D]:
     """`fetch(after, limit)` gives rows in order. One extra is asked for, to learn whether more follow."""

@@ -6,14 +6,12 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from vetka.domain.errors import Unavailable
 from vetka.store.drivers import Driver
 from vetka.store.sql import Observer, Tx
 from vetka.telemetry import log
-
-T = TypeVar("T")
 
 _Job = tuple[Callable[[Tx], Any], Future[Any]]
 
@@ -45,7 +43,7 @@ class Database:
         with self._connection(self._readers, None) as tx:
             yield tx
 
-    def write(self, work: Callable[[Tx], T]) -> T:
+    def write[T](self, work: Callable[[Tx], T]) -> T:
         """Run `work` alone against the database, and return once its changes are on disk.
 
         If it raises, its changes are undone. Whichever caller finds no commit under way runs all the

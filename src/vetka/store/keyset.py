@@ -1,15 +1,15 @@
 """Keyset paging by `(created_at, id)`, as every staff list uses."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 from sqlalchemy import BigInteger, FromClause, Select, literal, tuple_
 
 from vetka.domain.cursors import Position
 
-S = TypeVar("S", bound=Select[*tuple[Any, ...]])
 
-
-def by_time(query: S, table: FromClause, after: Position | None, limit: int) -> S:
+def by_time[S: Select[*tuple[Any, ...]]](
+    query: S, table: FromClause, after: Position | None, limit: int
+) -> S:
     """The page beyond `after`, newest first."""
     columns = table.c.created_at, table.c.id
     if after:

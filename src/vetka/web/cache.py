@@ -9,7 +9,7 @@ import asyncio
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from time import perf_counter
-from typing import Concatenate, NamedTuple, ParamSpec
+from typing import Concatenate, NamedTuple
 
 from starlette.responses import Response
 
@@ -20,8 +20,6 @@ from vetka.web.answers import Answer, Public, View, finish
 from vetka.web.call import Call
 from vetka.web.freshness import Freshness
 from vetka.web.lanes import Lanes
-
-P = ParamSpec("P")
 
 SHORTCUT_KEY = "vetka.shortcut"
 """Where the gateway leaves, in the scope, the name by which it would know this request again."""
@@ -107,7 +105,7 @@ def _cook(recipe: Recipe) -> _Entry:
     return _Entry(finish(public, recipe.view, compress=recipe.compress), public.stamp)
 
 
-async def publish(
+async def publish[**P](
     call: Call, render: Callable[Concatenate[View, P], Public], *args: P.args, **_: P.kwargs
 ) -> Response:
     """Answer a GET with `render(view, *args)`, from the cache when it can.

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Annotated
 from urllib.parse import parse_qsl
 
 from fastapi import Depends, Request
@@ -16,8 +16,6 @@ from vetka.web.lanes import Lanes
 if TYPE_CHECKING:
     from vetka.web.cache import ResponseCache
 
-P = ParamSpec("P")
-T = TypeVar("T")
 
 SCOPE_KEY = "vetka.call"
 
@@ -28,7 +26,7 @@ class Call:
     sequel: Callable[[Receive, Send], Awaitable[None]] | None = None
     """The rest of a long-lived answer. The gateway runs it once the router's memory has been let go."""
 
-    def __init__(self, site: Site, cache: "ResponseCache", scope: Scope, headers: dict[bytes, bytes]) -> None:
+    def __init__(self, site: Site, cache: ResponseCache, scope: Scope, headers: dict[bytes, bytes]) -> None:
         self.site = site
         self.cache = cache
         self.scope = scope
@@ -83,17 +81,17 @@ class Call:
     async def translator(self) -> Callable[[str], str]:
         return translations(await self.locale()).gettext
 
-    async def read(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    async def read[**P, T](self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         return await self.lanes.reads.run(work, *args, **kwargs)
 
-    async def write(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    async def write[**P, T](self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         return await self.lanes.writes.run(work, *args, **kwargs)
 
-    async def read_public(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    async def read_public[**P, T](self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """For work that may ask a host's resolver, as is `write_public`."""
         return await self.lanes.public_reads.run(work, *args, **kwargs)
 
-    async def write_public(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    async def write_public[**P, T](self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         return await self.lanes.public_writes.run(work, *args, **kwargs)
 
 

@@ -52,7 +52,7 @@ class _Crowd:
         self._unfinished_bytes = 0
         self._sweeping = False
 
-    def admit(self, connection: "BoundedConnection") -> None:
+    def admit(self, connection: BoundedConnection) -> None:
         self.open.add(connection)
         self.awaited[connection] = monotonic()
         if len(self.open) > descriptors_for(MAX_CONNECTIONS, 7 / 8):  # the database needs some too
@@ -60,17 +60,17 @@ class _Crowd:
         if not self._sweeping:
             self._sweep_soon()
 
-    def hold(self, connection: "BoundedConnection", size: int) -> None:
+    def hold(self, connection: BoundedConnection, size: int) -> None:
         """Note how much of an unfinished request is in memory."""
         self._unfinished_bytes += size - self._unfinished.get(connection, 0)
         self._unfinished[connection] = size
         while self._unfinished_bytes > MAX_BUFFERED_BYTES:
             next(iter(self._unfinished)).drop("crowded")
 
-    def release(self, connection: "BoundedConnection") -> None:
+    def release(self, connection: BoundedConnection) -> None:
         self._unfinished_bytes -= self._unfinished.pop(connection, 0)
 
-    def leave(self, connection: "BoundedConnection") -> None:
+    def leave(self, connection: BoundedConnection) -> None:
         self.release(connection)
         self.awaited.pop(connection, None)
         self.open.discard(connection)

@@ -1,7 +1,7 @@
 """What the JSON routes share: strict bodies, common parameters and the `{data, meta}` envelope."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any
 
 import orjson
 from fastapi import APIRouter, Path, Query, Request
@@ -16,8 +16,6 @@ from vetka.domain.ids import parse_id
 from vetka.reading.paging import Listing
 from vetka.web.answers import JSON
 from vetka.web.direct import Handler, directly
-
-T = TypeVar("T")
 
 Limit = Annotated[int, Query(ge=1, le=50)]
 Cursor = Annotated[str | None, Query(description="`next_cursor` from the page before.")]
@@ -37,7 +35,7 @@ IDEMPOTENT = {
 """For `openapi_extra`. The handler reads the header itself: a declared one is slow on so busy a route."""
 
 
-class One(BaseModel, Generic[T]):
+class One[T](BaseModel):
     data: T
     meta: dict[str, Any]
 
@@ -47,7 +45,7 @@ class Paging(BaseModel):
     has_more: bool
 
 
-class Many(BaseModel, Generic[T]):
+class Many[T](BaseModel):
     data: list[T]
     meta: Paging
 
@@ -102,7 +100,7 @@ def one(data: object, status: int = 200, **meta: object) -> Response:
     return json_response({"data": data, "meta": meta}, status)
 
 
-def many(listing: Listing[T], as_json: Callable[[T], object]) -> Response:
+def many[T](listing: Listing[T], as_json: Callable[[T], object]) -> Response:
     cursor = listing.next_cursor
     return one(list(map(as_json, listing.items)), next_cursor=cursor, has_more=cursor is not None)
 

@@ -6,13 +6,9 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
-from typing import ParamSpec, TypeVar
 
 from vetka.domain.errors import Unavailable
 from vetka.site import Site
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 
 def _wait_for_turn() -> None:
@@ -28,7 +24,7 @@ class Lane:
         self._executor = ThreadPoolExecutor(threads, f"vetka-{name}", initializer=_wait_for_turn)
         self._room = queue
 
-    async def run(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    async def run[**P, T](self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         if self._room <= 0:
             raise Unavailable
         self._room -= 1

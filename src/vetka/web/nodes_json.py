@@ -2,9 +2,7 @@
 
 from collections.abc import Callable
 from datetime import datetime
-from typing import Literal, NotRequired
-
-from typing_extensions import TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from vetka.domain.clock import to_datetime
 from vetka.domain.cursors import encode_cursor
@@ -32,7 +30,7 @@ class NodeJson(TypedDict):
     created_at: datetime
     votes: int
     pinned: bool
-    replies: list["NodeJson"]
+    replies: list[NodeJson]
     replies_count: int
     has_more_replies: bool
     replies_cursor: str | None

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypedDict
 
 from fastapi import APIRouter, Depends, Path, Query, Request
 from fastapi.exceptions import RequestValidationError
 from pydantic import Field
 from starlette.responses import Response
-from typing_extensions import TypedDict
 
 from vetka.actions.submit import Submission
 from vetka.domain.clock import to_datetime
@@ -48,7 +47,7 @@ class CommentNode(TypedDict):
     statusLabel: str | None
     depth: int
     createdAt: datetime
-    children: list["CommentNode"]
+    children: list[CommentNode]
     childrenCount: int
     hasMoreChildren: bool
 

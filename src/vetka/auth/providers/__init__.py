@@ -29,7 +29,7 @@ def provider_names(config: Config) -> dict[str, str]:
     }
 
 
-def load_provider(config: Config, method: str, redirect_uri: str) -> "Provider":
+def load_provider(config: Config, method: str, redirect_uri: str) -> Provider:
     from vetka.auth.providers.github import GitHub
     from vetka.auth.providers.oidc import OpenId
 

@@ -11,11 +11,11 @@ from vetka.importing.records import MAX_NESTING, BadFile, BadRow, Row, Section
 class Place:
     """A key or an element. It may start a record, or hold a field of the record round it."""
 
-    inside: dict[str, "Place"] = field(default_factory=dict)
+    inside: dict[str, Place] = field(default_factory=dict)
     section: Section | None = None
     name: str | None = None
 
-    def reach(self, path: str) -> "Place":
+    def reach(self, path: str) -> Place:
         place = self
         for step in filter(None, path.split("/")):
             place = place.inside.setdefault(field_name(step.rpartition(":")[2]), Place())

@@ -40,7 +40,7 @@ def read_xml(file: SourceFile, profile: Profile) -> Iterator[Row]:
         if not chunk[at : at + 1].isascii():
             raise file.wrong_encoding() from None
         raise BadFile(f"{file.path} is not well-formed XML: {error}.") from None
-    except (ValueError, LookupError):  # the parser knows UTF-8 and the encodings of one byte
+    except ValueError, LookupError:  # the parser knows UTF-8 and the encodings of one byte
         raise BadFile(f"{file.path} declares an encoding that must be named with --encoding.") from None
     try:
         walker.parser.Parse(b"", True)

@@ -18,7 +18,7 @@ _EXCERPT = 300
 _SHOWN = 5
 
 
-def services(site: Site) -> Iterator["Service"]:
+def services(site: Site) -> Iterator[Service]:
     if not site.config.notify_urls:
         return
     import logging
@@ -39,7 +39,7 @@ def services(site: Site) -> Iterator["Service"]:
 class Service:
     """One Apprise URL, as a `NotificationChannel`."""
 
-    def __init__(self, site: Site, url: str, plugin: "NotifyBase") -> None:
+    def __init__(self, site: Site, url: str, plugin: NotifyBase) -> None:
         self._site = site
         self._plugin = plugin
         # The hash tells two URLs of one service apart, and gives away no token.

@@ -13,7 +13,7 @@ def can_mail(site: Site) -> bool:
     return bool(site.config.smtp_url)
 
 
-def mailer_of(site: Site) -> "Mailer":
+def mailer_of(site: Site) -> Mailer:
     from vetka.jobs.notifications.smtp import Mailer  # only sites that send mail pay for smtplib and idna
 
     return site.part(Mailer)

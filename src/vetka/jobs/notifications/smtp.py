@@ -32,7 +32,7 @@ class Mailer:
             self._host = self._url.hostname or ""
             if self._url.scheme not in _PORTS or not self._host:
                 raise ValueError("no server")
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             raise SetupError(
                 "VETKA_SMTP_URL must look like smtp+starttls://user:password@host:587 (or smtp://, smtps://),"
                 " with the user and password percent-encoded"

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 from urllib.parse import urlencode
 
 from fastapi import APIRouter, Request
@@ -33,7 +33,6 @@ from vetka.web.problems import as_refusal, refusal_headers, refusal_locale
 from vetka.web.submitting import submit_in_lane
 from vetka.web.thread_params import ThreadKey
 
-Model = TypeVar("Model", bound=BaseModel)
 Notice = Literal["", "pending", "reported"]
 
 _NOTICES = {"pending": AWAITING_MODERATION, "reported": REPORTED}
@@ -133,7 +132,7 @@ async def block_report(request: Request) -> Response:
     return _see_page(call, key, comment=stored.comment_id, notice="reported")
 
 
-async def _posted(request: Request, model: type[Model]) -> tuple[Actor, Model]:
+async def _posted[Model: BaseModel](request: Request, model: type[Model]) -> tuple[Actor, Model]:
     call = call_of(request)
     fields = await form_fields(request)
     call.commentable_type = fields.get("commentable_type", "")

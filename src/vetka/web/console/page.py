@@ -2,7 +2,7 @@
 
 import re
 from functools import cache, cached_property
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import parse_qsl, quote, urlencode
 
 from itsdangerous import BadData, URLSafeSerializer
@@ -22,8 +22,6 @@ from vetka.web.assets import StaticFiles
 from vetka.web.call import call_of
 from vetka.web.console import wording
 from vetka.web.origins import Proxies, is_own_origin
-
-T = TypeVar("T")
 
 STATIC = StaticFiles("vetka.web.console", "base.css", "pages.css", "console.js", "icon.svg")
 PAGE_SIZE = 50
@@ -76,7 +74,7 @@ class Page:
         """A field, or the empty text."""
         return self.fields.get(name, "")
 
-    def parse(self, shape: TypeAdapter[T]) -> T:
+    def parse[T](self, shape: TypeAdapter[T]) -> T:
         """The fields that are filled in, checked as `shape`."""
         with refusing_invalid():
             return shape.validate_python({k: v.strip() for k, v in self.fields.items() if v.strip()})

@@ -6,7 +6,6 @@ that we name, and we name only an allowed one. No cookie of ours is needed insid
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import ParamSpec, TypeVar
 from urllib.parse import urlencode
 
 from fastapi import APIRouter, Request
@@ -23,9 +22,6 @@ from vetka.web.lanes import Lane
 from vetka.web.origins import require_own_origin
 from vetka.web.problems import as_refusal, refusal_headers, refusal_locale
 from vetka.web.signin.rendering import render
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 router = APIRouter(include_in_schema=False)
 
@@ -70,7 +66,9 @@ class Window:
             config.base_url and origin == origin_of(config.base_url)
         )
 
-    async def wait_on(self, method: str, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    async def wait_on[**P, T](
+        self, method: str, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
         """Run `work`, which talks to the mail server or the provider behind `method`."""
         return await self.call.site.part(_Lanes)[method].run(work, *args, **kwargs)
 
