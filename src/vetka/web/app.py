@@ -28,7 +28,7 @@ from vetka.web.admin_api import antispam, authors, comments, deliveries, privacy
 from vetka.web.gateway import Gateway
 from vetka.web.openapi import describe
 from vetka.web.problems import handle_errors
-from vetka.web.process import tune_process
+from vetka.web.process import import_without, tune_process
 
 # The router tries them in turn, so the busiest come first.
 _ROUTES = (
@@ -78,6 +78,8 @@ def from_environment() -> Gateway:
     config = Config.load()
     log_to_stderr(config.log_level)
     start_tracing()
+    if config.jwt_secret and not config.jwks_url:
+        import_without("jwt", "cryptography")  # it takes 9 MiB, and only public keys need it
     app = build_app(Site(config))
     tune_process()
     return app

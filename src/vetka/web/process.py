@@ -2,11 +2,13 @@
 
 import ctypes
 import gc
+import importlib
 import multiprocessing
 import os
 import platform
 import resource
 import signal
+import sys
 import threading
 from multiprocessing.process import BaseProcess
 
@@ -32,6 +34,16 @@ def tune_process() -> None:
         resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
     if supervisor := multiprocessing.parent_process():
         threading.Thread(target=_stop_after, args=(supervisor,), daemon=True).start()
+
+
+def import_without(library: str, optional: str) -> None:
+    """Import a library as if this optional dependency were not installed. Others can still import it."""
+    if optional not in sys.modules:
+        sys.modules[optional] = None  # type: ignore[assignment]
+        try:
+            importlib.import_module(library)
+        finally:
+            del sys.modules[optional]
 
 
 def _stop_after(supervisor: BaseProcess) -> None:
