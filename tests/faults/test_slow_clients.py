@@ -1,5 +1,6 @@
 """Clients that never finish, never read, or come in thousands."""
 
+import re
 import resource
 import sys
 from contextlib import ExitStack, suppress
@@ -74,6 +75,19 @@ def test_a_head_is_held_back_only_when_a_body_follows(busy_server):
     assert (bare.status_code, bare.content) == (404, b"")
     assert int(bare.headers["content-length"]) > 0
     assert api.get(page).content == whole.content
+
+
+@pytest.mark.parametrize("extra", [b"", b"If-None-Match: *\r\n", b"Accept-Encoding: gzip\r\n"])
+def test_a_cache_hit_is_sent_exactly_as_uvicorn_would_send_it(busy_server, extra):
+    request = f"GET /api/v1/comments?{THREAD} HTTP/1.1\r\nHost: test\r\n".encode() + extra
+    last = request + b"Connection: close\r\n\r\n"  # uvicorn itself answers this one
+    rest_of(connect(busy_server, last))
+    with connect(busy_server, request + b"\r\n") as client:
+        quick = client.recv(1)
+        client.sendall(last)
+        both = re.sub(rb"date: .*\r\n", b"date: now\r\n", quick + rest_of(client))
+    usual = both[both.rindex(b"HTTP/1.1 ") :]
+    assert both == usual.replace(b"connection: close\r\n", b"") + usual
 
 
 def test_pipelined_requests_are_not_queued(busy_server):

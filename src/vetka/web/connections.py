@@ -7,16 +7,14 @@ goes: refusing the newest would let a crowd of slow clients lock every reader ou
 
 import asyncio
 from collections import OrderedDict
-from time import monotonic, perf_counter
-from types import SimpleNamespace
-from typing import Any
+from time import monotonic
 
 from prometheus_client import Counter
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from vetka.telemetry import REGISTRY
-from vetka.web.gateway import ARRIVED_KEY, BODY_SECONDS
+from vetka.web.gateway import BODY_SECONDS
 from vetka.web.process import descriptors_for
+from vetka.web.wire import QuickConnection
 
 MAX_CONNECTIONS = 8192
 MAX_HEAD_BYTES = 96 * 1024  # the counts route takes a hundred URLs in its query
@@ -105,13 +103,12 @@ class _Crowd:
 _crowd = _Crowd()
 
 
-class BoundedConnection(HttpToolsProtocol):
+class BoundedConnection(QuickConnection):
     in_head = True
     """Whether the next byte belongs to a request's line or headers."""
     unread_seconds = 0
     _received = 0
     _listening = True
-    _held = b""
 
     def drop(self, reason: str) -> None:
         _DROPPED.labels(reason).inc()
@@ -128,17 +125,10 @@ class BoundedConnection(HttpToolsProtocol):
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
-        # uvicorn has no hook for an answer's writes, nor for the close that follows it.
-        self._outlet: Any = SimpleNamespace(
-            write=self._write, is_closing=transport.is_closing, close=self._close_gently
-        )
         _crowd.admit(self)
 
     def connection_lost(self, exc: Exception | None) -> None:
         _crowd.leave(self)
-        self._outlet = None  # it refers to us, and a cycle would wait for the garbage collector
-        if self.cycle:
-            self.cycle.transport = self.transport
         super().connection_lost(exc)
 
     def data_received(self, data: bytes | memoryview) -> None:
@@ -161,9 +151,7 @@ class BoundedConnection(HttpToolsProtocol):
             self._refuse_head()
             raise _StopParsing
         self.in_head = False
-        self.scope[ARRIVED_KEY] = perf_counter()  # type: ignore[literal-required]
         super().on_headers_complete()
-        self.cycle.transport = self._outlet
 
     def on_message_complete(self) -> None:
         super().on_message_complete()
@@ -185,6 +173,14 @@ class BoundedConnection(HttpToolsProtocol):
         if self._listening:  # otherwise it was we who stopped the parser
             super().send_400_response(msg)
 
+    def close_after_answer(self) -> None:
+        """Closing while a body is arriving would reset the connection, and a proxy would lose our refusal."""
+        if self.in_head or self.transport.is_closing():
+            self.transport.close()
+        else:
+            self._listening = False
+            self.transport.write_eof()  # the keep-alive timer closes it, if the client does not
+
     def _parse(self, data: bytes | memoryview) -> None:
         self._received += len(data)
         if not self._listening:
@@ -198,24 +194,6 @@ class BoundedConnection(HttpToolsProtocol):
             self._refuse_head()
             return
         _crowd.hold(self, self._received)
-
-    def _write(self, data: bytes) -> None:
-        """Send a head together with its body. A system call of its own would be a sixth of a cache hit."""
-        if self._held:
-            self.transport.writelines((self._held, data))
-            self._held = b""
-        elif self.cycle.expected_content_length and self.cycle.scope["method"] != "HEAD":
-            self._held = data
-        else:
-            self.transport.write(data)
-
-    def _close_gently(self) -> None:
-        """Closing while a body is arriving would reset the connection, and a proxy would lose our refusal."""
-        if self.in_head or self.transport.is_closing():
-            self.transport.close()
-        else:
-            self._listening = False
-            self.transport.write_eof()  # the keep-alive timer closes it, if the client does not
 
     def _refuse_head(self) -> None:
         self.transport.write(_HEAD_TOO_LARGE)

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Hashable
 from functools import cached_property
 from time import perf_counter
+from typing import Protocol
 from urllib.parse import urlsplit
 
 from starlette.responses import Response
@@ -20,8 +21,7 @@ from vetka.web.problems import problem_response
 
 MAX_BODY_BYTES = 256 * 1024
 BODY_SECONDS = 20
-ARRIVED_KEY = "vetka.arrived"
-"""Where our own server notes, in the scope, the `perf_counter` at which it read the request."""
+WIRE_KEY = "vetka.wire"
 
 _SEQUEL_KEY = "vetka.sequel"
 _MAX_SHORTCUT_LENGTH = 1024
@@ -32,6 +32,16 @@ _PREFLIGHT = {
     "X-Author-Token, traceparent, tracestate",
     "Access-Control-Max-Age": "7200",
 }
+
+
+class Wire(Protocol):
+    """What our own server adds to the scope. A host's server has none."""
+
+    arrived: float
+    """The `perf_counter` at which the request was read."""
+
+    def send_at_once(self, status: int, headers: Headers, body: bytes) -> bool:
+        """A whole answer to a GET. False if it has to go through ASGI's `send` instead."""
 
 
 class Gateway:
@@ -82,17 +92,19 @@ class Gateway:
         if scope["method"] == "GET":
             request = (scope["path"], scope["query_string"], get(b"accept-language"), get(b"accept-encoding"))
             if shortcut := self.cache.shortcuts.get(request):
-                arrived = scope.get(ARRIVED_KEY) or perf_counter()
+                wire: Wire | None = scope.get(WIRE_KEY)
+                arrived = wire.arrived if wire else perf_counter()
                 try:
                     answer = await self.cache.answer(shortcut.recipe, arrived)
                 except Exception:
                     self.cache.shortcuts.pop(request, None)  # the route knows how to word its own errors
                 else:
-                    status, answer_headers, body = answer.given(get(b"if-none-match"))
+                    status, lines, body = answer.given(get(b"if-none-match"))
                     if cors := self._cors.get(get(b"origin")):
-                        answer_headers = answer_headers + cors
-                    await send({"type": "http.response.start", "status": status, "headers": answer_headers})
-                    await send({"type": "http.response.body", "body": body})
+                        lines = lines + cors
+                    if not (wire and wire.send_at_once(status, lines, body)):
+                        await send({"type": "http.response.start", "status": status, "headers": lines})
+                        await send({"type": "http.response.body", "body": body})
                     return shortcut.route, status
             if sum(len(part or "") for part in request) > _MAX_SHORTCUT_LENGTH:
                 request = None
