@@ -66,6 +66,20 @@ def test_a_reader_on_another_worker_sees_a_comment_after_approval_and_never_befo
     expect(news(writer)).to_have_text("1 new comment")
 
 
+def test_ones_own_comment_keeps_the_focus_when_the_stream_tells_of_it(served, host, page):
+    visit(page, embed(host))
+    held = []
+    page.route("**/embed/news.js", lambda route: held.append(route))
+    write(page.locator("form.vt-compose"), "My own.")
+    post(page)
+    expect(page.locator("article:focus")).to_contain_text("My own.")
+    seed(served, ["A later one."])
+    wait_until(lambda: page.evaluate("true") and held)  # routes are handled only during a call to the page
+    held[0].continue_()
+    expect(news(page)).to_have_text("1 new comment")
+    expect(page.locator("article:focus")).to_contain_text("My own.")
+
+
 def test_new_comments_move_nothing_and_a_hidden_one_goes(served, host, page):
     ids = seed(served, numbered("Comment", 15))
     visit(page, embed(host, lang="ru"))

@@ -38,12 +38,22 @@ class News {
     const { added = [], removed, total } = JSON.parse(event.data);
     const gone = removed ?? (await this.findGone());
     // What is on show already changes in place: a hidden comment, a placeholder, one's own pending comment.
-    await Promise.all([...gone, ...added].filter((id) => block.item(id)).map((id) => block.refresh(id)));
+    await Promise.all([...gone, ...added].filter((id) => block.item(id)).map((id) => this.redraw(id)));
     for (const id of added) waiting.add(id);
     for (const id of gone) waiting.delete(id);
     if (!removed) this.unlisted = Math.max(0, this.unlisted + total - Number(data.total) + gone.length);
     Object.assign(data, { total, version: event.lastEventId });
     this.count();
+  }
+
+  /** One's own comment is redrawn just after it was sent, and must not lose the focus. @param {string} id */
+  async redraw(id) {
+    const old = this.block.article(id);
+    await this.block.refresh(id);
+    const fresh = this.block.article(id);
+    if (!fresh || !old.hasAttribute("tabindex") || document.activeElement !== document.body) return;
+    fresh.tabIndex = -1;
+    fresh.focus({ preventScroll: true });
   }
 
   /** After a reset: which of the comments that we know of are no longer approved. */
